@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# In a guest: assertions and fixtures for tests/guest/*.sh.
+
+# shellcheck source=tools/guest/fabric.sh
+. /src/tools/guest/fabric.sh
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+# check DESCRIPTION ARITHMETIC-EXPRESSION
+check() {
+	(($2)) || fail "$1: expected $2"
+}
+
+# same DESCRIPTION EXPECTED ACTUAL
+same() {
+	[[ $2 == "$3" ]] || fail "$1: expected '$2', got '$3'"
+}
+
+# refused PATTERN COMMAND...: it must fail, and its output or the kernel's
+# new messages must match the extended regular expression.
+refused() {
+	local pattern=$1 said
+	shift
+
+	dmesg -C
+	! said=$("$@" 2>&1) || fail "accepted: $*"
+	said+=$'\n'$(dmesg)
+	[[ $said =~ $pattern ]] || fail "$* said '$said', not '$pattern'"
+}
+
+# nvme_up ADAPTER [SETTING=VALUE...]: a connected disk that stores its data.
+nvme_up() {
+	adapter_up "$@"
+	target_up memory_backed=1
+	host_connect nr_io_queues="$(nproc)"
+}
+
+# verified_io [FIO-OPTION...]: write, read back and compare.
+verified_io() {
+	fio --name=verify --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randwrite \
+		--bsrange=4k-64k --size=8m --iodepth=32 --verify=crc32c --verify_fatal=1 \
+		--verify_state_save=0 --output="/tmp/fio.$BASHPID" "$@"
+}
+
+# Undo whatever a test set up, so that the next one, and the leak scan, start clean.
+reset_guest() {
+	local device module
+
+	pkill fio || true
+	host_disconnect
+	[[ ! -d $NULLB ]] || target_down
+	for device in "$HCASIM"/*/ /sys/class/infiniband/{rxe,siw}*; do
+		[[ ! -e $device ]] || adapter_down "$(basename "$device")"
+	done
+	# The newest module is listed first, so users go before what they use.
+	# shellcheck disable=SC2013
+	for module in $(grep -oE '^(ib_dim|hcasim)\w*' /proc/modules); do
+		rmmod "$module"
+	done
+}

@@ -23,4 +23,15 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define compat_create_cq_arg ib_udata
 #endif
 
+/* Have ib_free_cq() destroy a CQ in two steps, on kernels that can. */
+static inline void compat_split_destroy_cq(struct ib_device *device,
+					   int (*pre)(struct ib_cq *cq),
+					   void (*post)(struct ib_cq *cq))
+{
+#ifdef HAVE_PRE_DESTROY_CQ
+	device->ops.pre_destroy_cq = pre;
+	device->ops.post_destroy_cq = post;
+#endif
+}
+
 #endif /* IB_DIM_COMPAT_H */

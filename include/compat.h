@@ -34,4 +34,25 @@ static inline void compat_split_destroy_cq(struct ib_device *device,
 #endif
 }
 
+#ifdef HAVE_PRE_DESTROY_CQ
+#define COMPAT_POST_DESTROY_CQ(fn) .post_destroy_cq = (fn),
+#else
+#define COMPAT_POST_DESTROY_CQ(...)
+#endif
+
+static inline void compat_post_destroy_cq(const struct ib_device_ops *ops,
+					  struct ib_cq *cq)
+{
+#ifdef HAVE_PRE_DESTROY_CQ
+	ops->post_destroy_cq(cq);
+#endif
+}
+
+/* Whether a QP leaves restrack before its driver destroys it, or only after. */
+#ifdef HAVE_RESTRACK_BEGIN_DEL
+#define COMPAT_RESTRACK_GUARDS_DESTROY true
+#else
+#define COMPAT_RESTRACK_GUARDS_DESTROY false
+#endif
+
 #endif /* IB_DIM_COMPAT_H */

@@ -1,5 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
-#include <compat.h>
+
+#include "attach.h"
+#include "debugfs.h"
+
+#define CREATE_TRACE_POINTS
+#include "trace.h"
+
+/* Nothing may run the module's code once this returns. */
+static void finish(void)
+{
+	ib_dim_wait_for_stragglers();
+	rcu_barrier();
+	ib_dim_debugfs_exit();
+}
+
+static int __init ib_dim_init(void)
+{
+	int err;
+
+	ib_dim_debugfs_init();
+	err = ib_register_client(&ib_dim_client);
+	if (err)
+		finish();
+	return err;
+}
+
+static void __exit ib_dim_exit(void)
+{
+	ib_unregister_client(&ib_dim_client);
+	finish();
+}
+
+module_init(ib_dim_init);
+module_exit(ib_dim_exit);
+
+MODULE_DESCRIPTION("Adaptive completion-queue moderation for any RDMA adapter");
 MODULE_LICENSE("GPL");
-MODULE_DESCRIPTION("x");

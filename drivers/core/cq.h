@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The record of a kernel CQ. device.h has the rules. */
+#ifndef IB_DIM_CQ_H
+#define IB_DIM_CQ_H
+
+#include <linux/dim.h>
+
+#include "device.h"
+#include "hardware.h"
+#include "hold.h"
+#include "policy.h"
+
+#define IB_DIM_OWNERS_LEN 48
+
+struct ib_dim_cq {
+	struct ib_dim_entry entry;
+	struct ib_dim_dev *dev;
+	struct ib_cq *ibcq;
+	ib_comp_handler schedule_poller;	/* ib_core's handler */
+
+	/* The data path's, with no lock. */
+	struct ib_dim_counters counters;
+	u64 polls;
+	u64 report_at;		/* the completion count that is next worth a sample */
+	bool last_was_send;
+	bool probed;		/* the watchdog, and no event, started this poll */
+	u32 recoveries;
+
+	spinlock_t lock;	/* see device.h */
+	bool attached;		/* a managed CQ with a QP; written under both locks */
+	struct ib_dim_settings settings;	/* in force; likewise */
+	struct ib_dim_policy_state policy;
+	struct ib_dim_decision decision;
+	struct ib_dim_hold hold;
+	struct ib_dim_hardware hw;
+
+	/* The rest is under dev->lock. */
+	const char *left_alone;		/* why, or NULL for a managed CQ */
+	struct ib_dim_settings own;
+	unsigned int nr_qp_ends;	/* a QP counts once for each of its rings */
+	char owners[IB_DIM_OWNERS_LEN];
+
+	/* The watchdog's notes. */
+	u64 completions_seen;
+	u32 recoveries_seen;
+	unsigned long silent_since;
+
+	struct list_head dev_node;
+	struct rcu_head rcu;
+};
+
+static __always_inline struct ib_dim_cq *ib_dim_cq_find(const struct ib_cq *ibcq)
+{
+	return ib_dim_index_find(&ib_dim_object_index, ibcq, struct ib_dim_cq);
+}
+
+const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq);
+void ib_dim_cq_effective_settings(struct ib_dim_dev *dev,
+				  const struct ib_dim_cq *cq,
+				  struct ib_dim_settings *settings);
+struct ib_dim_cq *ib_dim_cq_record(struct ib_dim_dev *dev, struct ib_cq *ibcq);
+void ib_dim_cq_add_qp(struct ib_dim_cq *cq, const char *owner);
+void ib_dim_cq_remove_qp(struct ib_dim_cq *cq);
+void ib_dim_cq_reconfigure(struct ib_dim_cq *cq);
+int ib_dim_cq_configure(struct ib_dim_dev *dev, struct ib_cq *ibcq,
+			const struct ib_dim_settings *change);
+void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq);
+void ib_dim_cq_disown_all(struct ib_dim_dev *dev);
+void ib_dim_cq_free_all(struct ib_dim_dev *dev);
+
+bool ib_dim_cq_decide(struct ib_dim_cq *cq);
+void ib_dim_cq_arm_failed(struct ib_dim_cq *cq);
+bool ib_dim_cq_poller_busy(struct ib_cq *ibcq);
+
+#endif /* IB_DIM_CQ_H */

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What runs for every post, poll, arm and event. At depth 1 it is all cost and
+ * no gain, so it only counts: no lock, no clock, and no call unless a CQ is
+ * held or a sample is due.
+ */
+#ifndef IB_DIM_DATAPATH_H
+#define IB_DIM_DATAPATH_H
+
+#include <linux/sched.h>
+
+#include "cq.h"
+#include "qp.h"
+
+/* At depth 1, messages out and messages in take turns. */
+static __always_inline void count_message(struct ib_dim_cq *cq, bool send)
+{
+	cq->counters.out_of_turn += cq->last_was_send == send;
+	cq->last_was_send = send;
+}
+
+static __always_inline bool is_message(enum ib_wr_opcode opcode)
+{
+	return opcode == IB_WR_SEND || opcode == IB_WR_SEND_WITH_INV ||
+	       opcode == IB_WR_SEND_WITH_IMM ||
+	       opcode == IB_WR_RDMA_WRITE_WITH_IMM;
+}
+
+/* Return: the send ring's posted index after the chain. */
+static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
+					     const struct ib_send_wr *wr)
+{
+	u32 end = 0;
+
+	for (; wr; wr = wr->next) {
+		end = ib_dim_send_ring_post(&qp->rings.send, wr);
+		if (is_message(wr->opcode)) {
+			qp->recv_cq->counters.sends++;
+			count_message(qp->recv_cq, true);
+		}
+	}
+	return end;
+}
+
+static __always_inline void ib_dim_qp_sent(struct ib_dim_qp *qp)
+{
+	if (READ_ONCE(qp->recv_cq->hold.active))
+		ib_dim_hold_saw_post(qp->recv_cq);
+}
+
+/* wc->qp may point at a QP that is gone, so it serves only as a key. */
+static __always_inline void count_completion(struct ib_dim_cq *cq,
+					     const struct ib_wc *wc)
+{
+	struct ib_dim_qp *qp = ib_dim_qp_find(wc->qp);
+
+	if (unlikely(!qp))
+		return;
+	WRITE_ONCE(qp->rings.completed_at, jiffies);
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		ib_dim_qp_completed_in_error(qp, wc);
+	} else if (wc->opcode & IB_WC_RECV) {
+		ib_dim_ring_reap(&qp->recv_ring->reaped, &qp->recv_ring->posted);
+		cq->counters.recvs++;
+		count_message(cq, false);
+	} else {
+		ib_dim_ring_reap(&qp->rings.send.reaped,
+				 &qp->rings.send.signalled);
+	}
+}
+
+static __always_inline void ib_dim_cq_polled(struct ib_dim_cq *cq,
+					     const struct ib_wc *wc, int polled)
+{
+	cq->polls++;
+	if (polled <= 0)
+		return;
+
+	if (unlikely(READ_ONCE(cq->probed))) {
+		WRITE_ONCE(cq->probed, false);
+		cq->recoveries++;
+	}
+	cq->counters.completions += polled;
+	rcu_read_lock_sched();
+	do {
+		count_completion(cq, wc++);
+	} while (--polled);
+	rcu_read_unlock_sched();
+}
+
+/* Return: true if the CQ is held, and so must not be armed. */
+static __always_inline bool ib_dim_cq_round_ended(struct ib_dim_cq *cq)
+{
+	WRITE_ONCE(cq->probed, false);
+	return cq->counters.completions >= READ_ONCE(cq->report_at) &&
+	       ib_dim_cq_decide(cq);
+}
+
+/* Return: whether to poll now. A held CQ has a poll due anyway. */
+static __always_inline bool ib_dim_cq_event(struct ib_dim_cq *cq)
+{
+	WRITE_ONCE(cq->probed, false);
+	cq->counters.events++;
+	cq->counters.idle_wakeups += is_idle_task(current);
+	return !READ_ONCE(cq->hold.active);
+}
+
+#endif /* IB_DIM_DATAPATH_H */

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef IB_DIM_DEBUGFS_H
+#define IB_DIM_DEBUGFS_H
+
+#include "device.h"
+
+void ib_dim_debugfs_init(void);
+void ib_dim_debugfs_exit(void);
+void ib_dim_debugfs_add(struct ib_dim_dev *dev);
+void ib_dim_debugfs_remove(struct ib_dim_dev *dev);
+
+#endif /* IB_DIM_DEBUGFS_H */

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a policy sees, and what it answers. */
+#ifndef IB_DIM_SAMPLE_H
+#define IB_DIM_SAMPLE_H
+
+#include <linux/types.h>
+
+/* Running totals of a CQ. Only their differences mean anything to a policy. */
+struct ib_dim_counters {
+	u64 completions;
+	u64 events;		/* raised by the adapter */
+	u32 idle_wakeups;	/* events and timers that found the CPU idle */
+	u32 sends;		/* messages posted by QPs that receive here */
+	u32 recvs;		/* messages received */
+	u32 out_of_turn;	/* messages that went the same way as the last */
+};
+
+/* Taken when the poller has emptied the CQ. */
+struct ib_dim_sample {
+	u64 now_ns;
+	struct ib_dim_counters totals;
+	u32 held_ns;		/* the hold that this poll ended, or 0 */
+};
+
+struct ib_dim_decision {
+	u32 hold_ns;		/* the period in force; 0 is no moderation */
+	u32 count;		/* end it after so many completions; 0 is never */
+	bool hold_now;		/* software: begin a hold, rather than arm */
+	u32 quiet_completions;	/* arm without asking until so many have passed */
+};
+
+#endif /* IB_DIM_SAMPLE_H */

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* "cqn" is the cq.id of the kernel's rdma_core events. */
+#undef TRACE_SYSTEM
+#define TRACE_SYSTEM ib_dim
+
+#if !defined(IB_DIM_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
+#define IB_DIM_TRACE_H
+
+#include <linux/tracepoint.h>
+
+#include "cq.h"
+#include "qp.h"
+
+TRACE_DEFINE_ENUM(IB_DIM_RELEASE_TIMER);
+TRACE_DEFINE_ENUM(IB_DIM_RELEASE_POST);
+TRACE_DEFINE_ENUM(IB_DIM_RELEASE_EARLY);
+
+TRACE_EVENT(ib_dim_measure,
+	    TP_PROTO(const struct ib_dim_cq *cq, const struct ib_dim_sample *sample),
+	    TP_ARGS(cq, sample),
+	    TP_STRUCT__entry(__field(u32, dev_index)
+			     __field(u32, cqn)
+			     __field(u64, completions)
+			     __field(u64, events)
+			     __field(u32, idle_wakeups)
+			     __field(u32, sends)
+			     __field(u32, recvs)
+			     __field(u32, out_of_turn)
+			     __field(u32, held_ns)),
+	    TP_fast_assign(__entry->dev_index = cq->dev->ibdev->index;
+			   __entry->cqn = cq->ibcq->res.id;
+			   __entry->completions = sample->totals.completions;
+			   __entry->events = sample->totals.events;
+			   __entry->idle_wakeups = sample->totals.idle_wakeups;
+			   __entry->sends = sample->totals.sends;
+			   __entry->recvs = sample->totals.recvs;
+			   __entry->out_of_turn = sample->totals.out_of_turn;
+			   __entry->held_ns = sample->held_ns;),
+	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_wakeups=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u",
+		      __entry->dev_index, __entry->cqn, __entry->completions,
+		      __entry->events, __entry->idle_wakeups, __entry->sends,
+		      __entry->recvs, __entry->out_of_turn, __entry->held_ns));
+
+TRACE_EVENT(ib_dim_decide,
+	    TP_PROTO(const struct ib_dim_cq *cq),
+	    TP_ARGS(cq),
+	    TP_STRUCT__entry(__field(u32, dev_index)
+			     __field(u32, cqn)
+			     __field(u32, hold_ns)
+			     __field(u32, count)
+			     __field(bool, hold_now)),
+	    TP_fast_assign(__entry->dev_index = cq->dev->ibdev->index;
+			   __entry->cqn = cq->ibcq->res.id;
+			   __entry->hold_ns = cq->decision.hold_ns;
+			   __entry->count = cq->decision.count;
+			   __entry->hold_now = cq->decision.hold_now;),
+	    TP_printk("dev=%u cqn=%u hold_ns=%u count=%u hold_now=%d",
+		      __entry->dev_index, __entry->cqn, __entry->hold_ns,
+		      __entry->count, __entry->hold_now));
+
+TRACE_EVENT(ib_dim_hold,
+	    TP_PROTO(const struct ib_dim_cq *cq, u64 held_ns, enum ib_dim_release why),
+	    TP_ARGS(cq, held_ns, why),
+	    TP_STRUCT__entry(__field(u32, dev_index)
+			     __field(u32, cqn)
+			     __field(u64, held_ns)
+			     __field(u32, why)),
+	    TP_fast_assign(__entry->dev_index = cq->dev->ibdev->index;
+			   __entry->cqn = cq->ibcq->res.id;
+			   __entry->held_ns = held_ns;
+			   __entry->why = why;),
+	    TP_printk("dev=%u cqn=%u held_ns=%llu ended_by=%s",
+		      __entry->dev_index, __entry->cqn, __entry->held_ns,
+		      __print_symbolic(__entry->why,
+				       { IB_DIM_RELEASE_TIMER, "timer" },
+				       { IB_DIM_RELEASE_POST, "post" },
+				       { IB_DIM_RELEASE_EARLY, "early" })));
+
+TRACE_EVENT(ib_dim_stall,
+	    TP_PROTO(const struct ib_dim_qp *qp, const char *reason),
+	    TP_ARGS(qp, reason),
+	    TP_STRUCT__entry(__field(u32, dev_index)
+			     __field(u32, cqn)
+			     __field(u32, lqpn)
+			     __array(char, reason, 16)),
+	    TP_fast_assign(__entry->dev_index = qp->dev->ibdev->index;
+			   __entry->cqn = qp->send_cq->ibcq->res.id;
+			   __entry->lqpn = qp->ibqp->qp_num;
+			   strscpy_pad(__entry->reason, reason, sizeof(__entry->reason));),
+	    TP_printk("dev=%u cqn=%u lqpn=%u reason=%s", __entry->dev_index,
+		      __entry->cqn, __entry->lqpn, __entry->reason));
+
+#endif /* IB_DIM_TRACE_H */
+
+#undef TRACE_INCLUDE_PATH
+#define TRACE_INCLUDE_PATH .
+#define TRACE_INCLUDE_FILE trace
+#include <trace/define_trace.h>

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A load's QPs and their buffers. */
+#include "load.h"
+
+static u32 nr_ends(const struct load *load)
+{
+	return load->connections ? LOAD_NR_SIDES * load->set.qps : 0;
+}
+
+static struct load_end *end_at(struct load *load, u32 i)
+{
+	return &load->connections[i / LOAD_NR_SIDES].ends[i % LOAD_NR_SIDES];
+}
+
+static int map_slot(struct load_slot *slot)
+{
+	struct load *load = slot->end->load;
+	u64 *words = kzalloc(load->set.size, GFP_KERNEL);
+
+	if (!words)
+		return -ENOMEM;
+	slot->sge.lkey = load->pd->local_dma_lkey;
+	slot->sge.length = load->set.size;
+	slot->sge.addr = ib_dma_map_single(load->ibdev, words, load->set.size,
+					   DMA_BIDIRECTIONAL);
+	if (ib_dma_mapping_error(load->ibdev, slot->sge.addr)) {
+		kfree(words);
+		return -ENOMEM;
+	}
+	slot->words = words;
+	return 0;
+}
+
+/* One array holds the send slots and then the receive slots. */
+static int alloc_slots(struct load_end *end)
+{
+	u32 ring = end->load->set.ring;
+	int err = 0;
+	u32 i;
+
+	end->sends = kvcalloc(2 * ring, sizeof(*end->sends), GFP_KERNEL);
+	if (!end->sends)
+		return -ENOMEM;
+	end->recvs = end->sends + ring;
+	for (i = 0; i < 2 * ring && !err; i++) {
+		end->sends[i].end = end;
+		end->sends[i].cqe.done = i < ring ? load_send_done : load_recv_done;
+		err = map_slot(&end->sends[i]);
+	}
+	return err;
+}
+
+static void free_slots(struct load *load, struct load_slot *slots)
+{
+	u32 i;
+
+	for (i = 0; slots && i < 2 * load->set.ring && slots[i].words; i++) {
+		ib_dma_unmap_single(load->ibdev, slots[i].sge.addr,
+				    load->set.size, DMA_BIDIRECTIONAL);
+		kfree(slots[i].words);
+	}
+	kvfree(slots);
+}
+
+static int create_end(struct load_end *end, struct ib_cq *cq)
+{
+	struct load *load = end->load;
+	struct ib_qp_init_attr attr = {
+		.send_cq = cq,
+		.recv_cq = cq,
+		.cap = {
+			.max_send_wr = load->set.ring + 1,	/* one to drain */
+			.max_recv_wr = load->set.ring + 1,
+			.max_send_sge = 1,
+			.max_recv_sge = 1,
+		},
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
+		.qp_type = IB_QPT_RC,
+		.port_num = rdma_start_port(load->ibdev),
+	};
+	struct ib_qp *qp;
+	int err;
+	u32 i;
+
+	prandom_seed_state(&end->random, prandom_u32_state(&load->random));
+	err = alloc_slots(end);
+	if (err)
+		return err;
+	qp = ib_create_qp(load->pd, &attr);
+	if (IS_ERR(qp))
+		return PTR_ERR(qp);
+	end->qp = qp;
+	end->qpn = qp->qp_num;
+
+	err = load_prepare_qp(end);
+	for (i = 0; i < load->set.ring && !err; i++)
+		err = load_post_recv(&end->recvs[i]);
+	return err;
+}
+
+int load_qps_create(struct load *load)
+{
+	int err = 0;
+	u32 i;
+
+	load->connections = kvcalloc(load->set.qps, sizeof(*load->connections),
+				     GFP_KERNEL);
+	if (!load->connections)
+		return -ENOMEM;
+	for (i = 0; i < nr_ends(load) && !err; i++) {
+		struct load_end *end = end_at(load, i);
+
+		end->load = load;
+		end->side = i % LOAD_NR_SIDES;
+		end->peer = end_at(load, i ^ 1);
+		err = create_end(end, load_cq_of(load, i / LOAD_NR_SIDES, end->side));
+		cond_resched();
+	}
+	return err;
+}
+
+void load_qps_destroy(struct load *load)
+{
+	u32 i;
+
+	/* Handlers use a QP only under RCU, and only until they see closing. */
+	synchronize_rcu();
+	for (i = 0; i < nr_ends(load) && end_at(load, i)->qp; i++) {
+		struct load_end *end = end_at(load, i);
+
+		load_disconnect(end);
+		if (load->set.drain && end->connected)
+			ib_drain_qp(end->qp);
+		ib_destroy_qp(end->qp);
+		cond_resched();
+	}
+}
+
+/* Only once the CQs are gone, since completions point into the slots. */
+void load_qps_free(struct load *load)
+{
+	u32 i;
+
+	for (i = 0; i < nr_ends(load); i++) {
+		free_slots(load, end_at(load, i)->sends);
+		cond_resched();
+	}
+	kvfree(load->connections);
+}

@@ -7,7 +7,7 @@
 #include "cq.h"
 #include "trace.h"
 
-static_assert(sizeof(struct ib_dim_cq) <= SZ_1K);
+static_assert(IS_ENABLED(CONFIG_LOCKDEP) || sizeof(struct ib_dim_cq) <= SZ_1K);
 
 /* Return: one word, or NULL if the CQ is ours to moderate. */
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq)

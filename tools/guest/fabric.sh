@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # In a guest: software adapters, and NVMe-oF from the guest to itself.
 
-NETDEV=dummy0
+NETDEV=fabric0
 ADDRESS=192.0.2.1
 NQN=nqn.2027-01.example:ib-dim
 HCASIM=/sys/kernel/config/hcasim

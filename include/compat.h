@@ -4,6 +4,7 @@
 #define IB_DIM_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <net/genetlink.h>
 #include <rdma/ib_verbs.h>
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -53,6 +54,19 @@ static inline void compat_post_destroy_cq(const struct ib_device_ops *ops,
 #define COMPAT_RESTRACK_GUARDS_DESTROY true
 #else
 #define COMPAT_RESTRACK_GUARDS_DESTROY false
+#endif
+
+static inline struct nlattr **compat_dump_attrs(struct netlink_callback *cb)
+{
+#ifdef HAVE_GENL_INFO_DUMP
+	return genl_info_dump(cb)->attrs;
+#else
+	return genl_dumpit_info(cb)->attrs;
+#endif
+}
+
+#ifndef HAVE_GENL_MCAST_CAP
+#define GENL_MCAST_CAP_NET_ADMIN GENL_UNS_ADMIN_PERM
 #endif
 
 #endif /* IB_DIM_COMPAT_H */

@@ -190,6 +190,7 @@ void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 	cq = ib_dim_cq_find(ibcq);
 	/* ib_core refuses to destroy a CQ that a QP still uses. */
 	if (cq && !WARN_ON_ONCE(cq->nr_qp_ends)) {
+		ib_dim_stats_reset_cq(cq);
 		ib_dim_index_del(&cq->entry);
 		list_del(&cq->dev_node);
 		kfree_rcu(cq, rcu);

@@ -37,6 +37,7 @@ struct ib_dim_cq {
 	/* The rest is under dev->lock. */
 	const char *left_alone;		/* why, or NULL for a managed CQ */
 	struct ib_dim_settings own;
+	struct ib_dim_stats baseline;
 	unsigned int nr_qp_ends;	/* a QP counts once for each of its rings */
 	char owners[IB_DIM_OWNERS_LEN];
 

@@ -14,6 +14,7 @@ static const struct view {
 	const char *name;
 	ib_dim_next_row_fn *next_row;
 } views[] = {
+	{ "dev_stats", ib_dim_snapshot_next_dev },
 	{ "cq_stats", ib_dim_snapshot_next_cq },
 	{ "qp_stats", ib_dim_snapshot_next_qp },
 	{ "flight_recorder", ib_dim_recorder_next },

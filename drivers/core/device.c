@@ -9,6 +9,9 @@
 #include "qp.h"
 #include "watchdog.h"
 
+/* By ib_device.index, which a rename leaves alone. */
+static DEFINE_XARRAY(devices);
+
 /* Return: NULL if ib_dim does not manage the device, or is letting go of it. */
 struct ib_dim_dev *ib_dim_dev_get(struct ib_device *ibdev)
 {
@@ -20,6 +23,23 @@ struct ib_dim_dev *ib_dim_dev_get(struct ib_device *ibdev)
 		dev = NULL;
 	rcu_read_unlock();
 	return dev;
+}
+
+/* Get the first device that @net can see, from *index on, and update *index. */
+struct ib_dim_dev *ib_dim_dev_get_next(struct net *net, unsigned long *index)
+{
+	struct ib_dim_dev *dev;
+
+	for (;; ++*index) {
+		rcu_read_lock();
+		do {
+			dev = xa_find(&devices, index, U32_MAX, XA_PRESENT);
+		} while (dev && !refcount_inc_not_zero(&dev->users));
+		rcu_read_unlock();
+		if (!dev || rdma_dev_access_netns(dev->ibdev, net))
+			return dev;
+		ib_dim_dev_put(dev);
+	}
 }
 
 void ib_dim_dev_put(struct ib_dim_dev *dev)
@@ -51,7 +71,8 @@ static int dev_add(struct ib_device *ibdev)
 		goto no_memory;
 	dev->callers = alloc_percpu(int);
 	dev->driver = kmemdup(&ibdev->ops, sizeof(ibdev->ops), GFP_KERNEL);
-	if (!dev->callers || !dev->driver)
+	if (!dev->callers || !dev->driver ||
+	    xa_reserve(&devices, ibdev->index, GFP_KERNEL))
 		goto free_dev;
 
 	dev->ibdev = ibdev;
@@ -75,6 +96,7 @@ static int dev_add(struct ib_device *ibdev)
 	mutex_unlock(&dev->lock);
 
 	refcount_set(&dev->users, 1);
+	xa_store(&devices, ibdev->index, dev, GFP_KERNEL);
 	ib_dim_watchdog_run_soon(dev);
 	ib_dim_debugfs_add(dev);
 	return 0;
@@ -103,6 +125,7 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 	struct ib_dim_dev *dev = client_data;
 
 	ib_dim_debugfs_remove(dev);
+	xa_erase(&devices, ibdev->index);
 	ib_dim_dev_put(dev);
 	wait_for_completion(&dev->unused);
 

@@ -46,6 +46,7 @@
 #include "index.h"
 #include "recorder.h"
 #include "settings.h"
+#include "stats.h"
 
 struct ib_dim_dev {
 	struct ib_dim_entry entry;
@@ -64,6 +65,7 @@ struct ib_dim_dev {
 	struct list_head qps;
 	struct list_head srqs;
 	struct ib_dim_recorder recorder;
+	struct ib_dim_stats retired;	/* of CQs since reset or destroyed */
 
 	bool missed_a_qp;		/* asks the watchdog for a new search */
 	struct delayed_work watchdog;
@@ -79,6 +81,7 @@ static inline struct ib_dim_dev *ib_dim_dev_find(struct ib_device *ibdev)
 extern struct ib_client ib_dim_client;
 
 struct ib_dim_dev *ib_dim_dev_get(struct ib_device *ibdev);
+struct ib_dim_dev *ib_dim_dev_get_next(struct net *net, unsigned long *index);
 void ib_dim_dev_put(struct ib_dim_dev *dev);
 void ib_dim_dev_configure(struct ib_dim_dev *dev,
 			  const struct ib_dim_settings *change);

@@ -3,6 +3,7 @@
 
 #include "attach.h"
 #include "debugfs.h"
+#include "netlink.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -13,12 +14,16 @@ static void finish(void)
 	ib_dim_wait_for_stragglers();
 	rcu_barrier();
 	ib_dim_debugfs_exit();
+	ib_dim_netlink_exit();
 }
 
 static int __init ib_dim_init(void)
 {
 	int err;
 
+	err = ib_dim_netlink_init();
+	if (err)
+		return err;
 	ib_dim_debugfs_init();
 	err = ib_register_client(&ib_dim_client);
 	if (err)

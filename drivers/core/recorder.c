@@ -5,6 +5,7 @@
  */
 #include <linux/slab.h>
 
+#include "netlink.h"
 #include "snapshot.h"
 
 static void record(struct ib_dim_qp *qp, const char *event, time64_t at,
@@ -27,6 +28,7 @@ static void record(struct ib_dim_qp *qp, const char *event, time64_t at,
 	ib_dim_row_text(row, "event", event);
 	ib_dim_describe_qp(qp->dev, qp->ibqp, rings, row);
 	recorder->nr_recorded++;
+	ib_dim_netlink_notify(qp->dev->ibdev, row);
 }
 
 void ib_dim_recorder_note_stall(struct ib_dim_qp *qp)

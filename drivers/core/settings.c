@@ -30,7 +30,8 @@ static const char *const actuator_words[] = {
 
 #define NUMBER(_key, field, _min, _max) {				\
 	.key = _key, .offset = offsetof(struct ib_dim_settings, field),	\
-	.min = _min, .max = _max, .range = #_min " to " #_max }
+	.min = _min, .max = _max,					\
+	.range = __stringify(_min) " to " __stringify(_max) }
 
 #define WORD(field, _range) {						\
 	.key = #field, .offset = offsetof(struct ib_dim_settings, field), \
@@ -40,12 +41,14 @@ static const char *const actuator_words[] = {
 const struct ib_dim_setting ib_dim_setting_table[IB_DIM_NR_SETTINGS] = {
 	[IB_DIM_SETTING_POLICY] =
 		WORD(policy, "off, observe, fixed, classic or adaptive"),
-	[IB_DIM_SETTING_MAX_USECS] = NUMBER("max-usecs", max_usecs, 1, 10000),
-	[IB_DIM_SETTING_USECS] = NUMBER("usecs", usecs, 1, 10000),
-	[IB_DIM_SETTING_COUNT] = NUMBER("count", count, 1, 65535),
+	[IB_DIM_SETTING_MAX_USECS] =
+		NUMBER("max-usecs", max_usecs, 1, IB_DIM_USECS_MAX),
+	[IB_DIM_SETTING_USECS] = NUMBER("usecs", usecs, 1, IB_DIM_USECS_MAX),
+	[IB_DIM_SETTING_COUNT] = NUMBER("count", count, 1, IB_DIM_COUNT_MAX),
 	[IB_DIM_SETTING_ACTUATOR] = WORD(actuator, "auto or software"),
 	[IB_DIM_SETTING_STALL_MSECS] =
-		NUMBER("stall-msecs", stall_msecs, 100, 600000),
+		NUMBER("stall-msecs", stall_msecs, IB_DIM_STALL_MSECS_MIN,
+		       IB_DIM_STALL_MSECS_MAX),
 };
 
 static bool in_limits(const struct ib_dim_setting *setting, u32 value)

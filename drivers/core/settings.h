@@ -4,12 +4,7 @@
 #define IB_DIM_SETTINGS_H
 
 #include <linux/types.h>
-
-enum ib_dim_actuator {
-	IB_DIM_ACTUATOR_INHERIT,
-	IB_DIM_ACTUATOR_AUTO,	/* the adapter's, if it and the policy allow */
-	IB_DIM_ACTUATOR_SOFTWARE,
-};
+#include <uapi/rdma/ib_dim_netlink.h>
 
 /* In a CQ's own settings, and in a change, zero means "not set here". */
 struct ib_dim_settings {

@@ -14,6 +14,7 @@
 typedef bool ib_dim_next_row_fn(struct ib_dim_dev *dev, unsigned long *id,
 				struct ib_dim_row *row);
 
+ib_dim_next_row_fn ib_dim_snapshot_next_dev;
 ib_dim_next_row_fn ib_dim_snapshot_next_cq;
 ib_dim_next_row_fn ib_dim_snapshot_next_qp;
 

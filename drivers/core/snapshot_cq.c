@@ -25,7 +25,7 @@ const char *ib_dim_cq_state_name(struct ib_cq *ibcq)
 static void describe_identity(struct ib_cq *ibcq, const struct ib_dim_cq *cq,
 			      struct ib_dim_row *row)
 {
-	ib_dim_row_text(row, "dev", dev_name(&ibcq->device->dev));
+	ib_dim_row_text(row, "dev", ibcq->device->name);
 	ib_dim_row_number(row, "cqn", ibcq->res.id);
 	if (!rdma_is_kernel_res(&ibcq->res))
 		ib_dim_describe_process(&ibcq->res, row);
@@ -54,16 +54,9 @@ static void describe_counters(const struct ib_dim_cq *cq, struct ib_dim_row *row
 	ib_dim_row_text(row, "held-by", cq->hw.in_use ? "hardware" : "software");
 	ib_dim_row_number(row, "hold-usecs",
 			  DIV_ROUND_UP(cq->decision.hold_ns, NSEC_PER_USEC));
-	ib_dim_row_number(row, "completions", cq->counters.completions);
-	ib_dim_row_number(row, "events", cq->counters.events);
-	ib_dim_row_number(row, "timer-polls", hold->releases[IB_DIM_RELEASE_TIMER]);
-	ib_dim_row_number(row, "post-polls", hold->releases[IB_DIM_RELEASE_POST]);
-	ib_dim_row_number(row, "held-usecs", div_u64(hold->total_ns, NSEC_PER_USEC));
 	ib_dim_row_number(row, "longest-hold-usecs",
 			  div_u64(hold->longest_ns, NSEC_PER_USEC));
-	ib_dim_row_number(row, "hw-commands", cq->hw.commands);
-	ib_dim_row_number(row, "hw-failures", cq->hw.failures);
-	ib_dim_row_number(row, "recoveries", cq->recoveries);
+	ib_dim_stats_describe_cq(cq, row);
 }
 
 /* The caller keeps @ibcq alive. */

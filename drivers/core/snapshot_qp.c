@@ -118,7 +118,7 @@ static void describe_identity(struct ib_qp *ibqp, const struct ib_dim_qp *qp,
 			      const struct ib_qp_attr *attr,
 			      struct ib_dim_row *row)
 {
-	ib_dim_row_text(row, "dev", dev_name(&ibqp->device->dev));
+	ib_dim_row_text(row, "dev", ibqp->device->name);
 	ib_dim_row_number(row, "lqpn", ibqp->qp_num);
 	number_if_known(row, "rqpn", attr && attr->dest_qp_num ?
 				     (s64)attr->dest_qp_num : IB_DIM_UNKNOWN);

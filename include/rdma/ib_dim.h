@@ -7,24 +7,7 @@
 #define IB_DIM_H
 
 #include <rdma/ib_verbs.h>
-
-/**
- * enum ib_dim_policy - who decides how long completions may wait
- * @IB_DIM_POLICY_INHERIT: whatever the device is set to
- * @IB_DIM_POLICY_OFF: no moderation at all, not even the kernel's own DIM
- * @IB_DIM_POLICY_OBSERVE: count, and leave the CQ as it is without ib_dim
- * @IB_DIM_POLICY_FIXED: a constant period and count
- * @IB_DIM_POLICY_CLASSIC: the kernel's rdma_dim() algorithm
- * @IB_DIM_POLICY_ADAPTIVE: hold completions only while that raises throughput
- */
-enum ib_dim_policy {
-	IB_DIM_POLICY_INHERIT,
-	IB_DIM_POLICY_OFF,
-	IB_DIM_POLICY_OBSERVE,
-	IB_DIM_POLICY_FIXED,
-	IB_DIM_POLICY_CLASSIC,
-	IB_DIM_POLICY_ADAPTIVE,
-};
+#include <uapi/rdma/ib_dim_netlink.h>
 
 /**
  * struct ib_dim_cq_attr - a CQ's own settings; a zero field follows the device

@@ -2,14 +2,18 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all modules clean demo test lint bench
+.PHONY: all modules ibdim clean demo test lint bench
 
-all: modules
+all: modules ibdim
 
 modules: | $(KDIR)
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
+ibdim:
+	$(MAKE) -C tools/ibdim
+
 clean: | $(KDIR)
+	$(MAKE) -C tools/ibdim clean
 	$(MAKE) -C $(KDIR) M=$(CURDIR) clean
 
 $(KDIR):

@@ -16,14 +16,13 @@
 
 #define POLLER_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
 
-/* A wrapper must not sleep before enter(), nor use a record after leave(). */
-static __always_inline struct ib_dim_dev *enter(struct ib_dim_dev *known,
-						struct ib_device *ibdev)
+/*
+ * Between these two, the device's records and the module stay. A wrapper must
+ * not sleep before the first, nor use a record after the second.
+ */
+static __always_inline void enter(struct ib_dim_dev *dev)
 {
-	struct ib_dim_dev *dev = likely(known) ? known : ib_dim_dev_find(ibdev);
-
 	this_cpu_inc(*dev->callers);
-	return dev;
 }
 
 static __always_inline void leave(struct ib_dim_dev *dev)
@@ -31,51 +30,99 @@ static __always_inline void leave(struct ib_dim_dev *dev)
 	this_cpu_dec(*dev->callers);
 }
 
+static struct ib_dim_dev *enter_device(struct ib_device *ibdev)
+{
+	struct ib_dim_dev *dev = ib_dim_dev_find(ibdev);
+
+	enter(dev);
+	return dev;
+}
+
+/* Objects without a record go out of line, which keeps the others' path short. */
+static noinline int pass_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
+{
+	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	int polled = dev->driver->poll_cq(ibcq, nr_wc, wc);
+
+	leave(dev);
+	return polled;
+}
+
 static int wrap_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
 {
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
-	struct ib_dim_dev *dev = enter(cq ? cq->dev : NULL, ibcq->device);
-	int polled = dev->driver->poll_cq(ibcq, nr_wc, wc);
+	int polled;
 
-	if (likely(cq))
-		ib_dim_cq_polled(cq, wc, polled);
-	leave(dev);
+	if (unlikely(!cq))
+		return pass_poll_cq(ibcq, nr_wc, wc);
+
+	enter(cq->dev);
+	polled = cq->dev->driver->poll_cq(ibcq, nr_wc, wc);
+	ib_dim_cq_polled(cq, wc, polled);
+	leave(cq->dev);
 	return polled;
+}
+
+static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
+				       enum ib_cq_notify_flags flags)
+{
+	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	int ret;
+
+	if (flags == IB_CQ_NEXT_COMP)
+		ib_dim_kernel_dim_check_new(dev, ibcq);
+	ret = dev->driver->req_notify_cq(ibcq, flags);
+	leave(dev);
+	return ret;
 }
 
 static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
-	struct ib_dim_dev *dev = enter(cq ? cq->dev : NULL, ibcq->device);
-	int ret = 0;
+	int ret;
 
-	if (unlikely(!cq || flags != POLLER_ARM_FLAGS)) {
-		if (flags == IB_CQ_NEXT_COMP)
-			ib_dim_kernel_dim_check_new(dev, ibcq);
-		ret = dev->driver->req_notify_cq(ibcq, flags);
-	} else if (!ib_dim_cq_round_ended(cq)) {
-		ret = dev->driver->req_notify_cq(ibcq, flags);
-		if (unlikely(ret < 0))
-			ib_dim_cq_arm_failed(cq);
-	}
-	leave(dev);
+	if (unlikely(!cq || flags != POLLER_ARM_FLAGS))
+		return pass_req_notify_cq(ibcq, flags);
+	if (ib_dim_cq_round_ended(cq))
+		return 0;
+
+	enter(cq->dev);
+	ret = cq->dev->driver->req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
+	if (unlikely(ret < 0))
+		ib_dim_cq_arm_failed(cq);
+	leave(cq->dev);
 	return ret;
 }
 
 static void wrap_comp_handler(struct ib_cq *ibcq, void *cq_context)
 {
+	ib_comp_handler handler = NULL;
 	struct ib_dim_cq *cq;
 
 	rcu_read_lock_sched();
-	cq = ib_dim_cq_find(ibcq);
+	cq = ib_dim_index_find_rcu(&ib_dim_object_index, ibcq);
 	if (unlikely(!cq)) {
 		/* ib_core's handler went back before the record went away. */
 		smp_rmb();
-		ibcq->comp_handler(ibcq, cq_context);
+		handler = READ_ONCE(ibcq->comp_handler);
 	} else if (ib_dim_cq_event(cq)) {
-		cq->schedule_poller(ibcq, cq_context);
+		handler = cq->schedule_poller;
 	}
 	rcu_read_unlock_sched();
+	if (handler)
+		handler(ibcq, cq_context);
+}
+
+static noinline int pass_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+				   const struct ib_send_wr **bad_wr)
+{
+	struct ib_dim_dev *dev = enter_device(ibqp->device);
+	int err;
+
+	ib_dim_qp_unknown(dev, ibqp);
+	err = dev->driver->post_send(ibqp, wr, bad_wr);
+	leave(dev);
+	return err;
 }
 
 /*
@@ -86,28 +133,24 @@ static int wrap_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 			  const struct ib_send_wr **bad_wr)
 {
 	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
-	struct ib_dim_dev *dev = enter(qp ? qp->dev : NULL, ibqp->device);
 	const struct ib_send_wr *refused = NULL;
 	u32 end;
 	int err;
 
-	if (unlikely(!qp)) {
-		ib_dim_qp_unknown(dev, ibqp);
-		err = dev->driver->post_send(ibqp, wr, bad_wr);
-		goto out;
-	}
+	if (unlikely(!qp))
+		return pass_post_send(ibqp, wr, bad_wr);
 
+	enter(qp->dev);
 	end = ib_dim_qp_sending(qp, wr);
-	err = dev->driver->post_send(ibqp, wr, &refused);
+	err = qp->dev->driver->post_send(ibqp, wr, &refused);
 	if (likely(!err)) {
 		ib_dim_qp_sent(qp);
-		goto out;
+	} else {
+		ib_dim_rings_unpost_sends(&qp->rings, end, refused);
+		if (refused)
+			*bad_wr = refused;
 	}
-	ib_dim_rings_unpost_sends(&qp->rings, end, refused);
-	if (refused)
-		*bad_wr = refused;
-out:
-	leave(dev);
+	leave(qp->dev);
 	return err;
 }
 
@@ -121,22 +164,34 @@ static void recvs_refused(struct ib_dim_recv_ring *ring,
 		*bad_wr = refused;
 }
 
+static noinline int pass_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+				   const struct ib_recv_wr **bad_wr)
+{
+	struct ib_dim_dev *dev = enter_device(ibqp->device);
+	int err;
+
+	ib_dim_qp_unknown(dev, ibqp);
+	err = dev->driver->post_recv(ibqp, wr, bad_wr);
+	leave(dev);
+	return err;
+}
+
 static int wrap_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			  const struct ib_recv_wr **bad_wr)
 {
 	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
-	struct ib_dim_dev *dev = enter(qp ? qp->dev : NULL, ibqp->device);
 	const struct ib_recv_wr *refused = NULL;
 	int err;
 
-	if (likely(qp))
-		ib_dim_recv_ring_post(&qp->rings.recv, wr);
-	else
-		ib_dim_qp_unknown(dev, ibqp);
-	err = dev->driver->post_recv(ibqp, wr, &refused);
+	if (unlikely(!qp))
+		return pass_post_recv(ibqp, wr, bad_wr);
+
+	enter(qp->dev);
+	ib_dim_recv_ring_post(&qp->rings.recv, wr);
+	err = qp->dev->driver->post_recv(ibqp, wr, &refused);
 	if (unlikely(err))
-		recvs_refused(qp ? &qp->rings.recv : NULL, refused, bad_wr);
-	leave(dev);
+		recvs_refused(&qp->rings.recv, refused, bad_wr);
+	leave(qp->dev);
 	return err;
 }
 
@@ -144,7 +199,7 @@ static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			      const struct ib_recv_wr **bad_wr)
 {
 	struct ib_dim_srq *srq = ib_dim_srq_find(ibsrq);
-	struct ib_dim_dev *dev = enter(NULL, ibsrq->device);
+	struct ib_dim_dev *dev = enter_device(ibsrq->device);
 	const struct ib_recv_wr *refused = NULL;
 	int err;
 
@@ -160,7 +215,7 @@ static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 static int wrap_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 			  struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibqp->device);
+	struct ib_dim_dev *dev = enter_device(ibqp->device);
 	int err = dev->driver->create_qp(ibqp, attr, udata);
 
 	if (!err)
@@ -172,7 +227,7 @@ static int wrap_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 static int wrap_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 			  int attr_mask, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibqp->device);
+	struct ib_dim_dev *dev = enter_device(ibqp->device);
 	int err = dev->driver->modify_qp(ibqp, attr, attr_mask, udata);
 
 	if (!err && (attr_mask & IB_QP_STATE))
@@ -183,7 +238,7 @@ static int wrap_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 
 static int wrap_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibqp->device);
+	struct ib_dim_dev *dev = enter_device(ibqp->device);
 	int err;
 
 	ib_dim_qp_destroying(dev, ibqp);
@@ -195,7 +250,7 @@ static int wrap_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 static int wrap_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *attr,
 			   struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibsrq->device);
+	struct ib_dim_dev *dev = enter_device(ibsrq->device);
 	int err = dev->driver->create_srq(ibsrq, attr, udata);
 
 	if (!err && !udata)
@@ -206,7 +261,7 @@ static int wrap_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *attr,
 
 static int wrap_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibsrq->device);
+	struct ib_dim_dev *dev = enter_device(ibsrq->device);
 	int err;
 
 	ib_dim_srq_destroying(dev, ibsrq);
@@ -217,7 +272,7 @@ static int wrap_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 
 static int wrap_modify_cq(struct ib_cq *ibcq, u16 count, u16 usecs)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibcq->device);
+	struct ib_dim_dev *dev = enter_device(ibcq->device);
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
 	int err;
 
@@ -231,7 +286,7 @@ static int wrap_modify_cq(struct ib_cq *ibcq, u16 count, u16 usecs)
 
 static int wrap_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibcq->device);
+	struct ib_dim_dev *dev = enter_device(ibcq->device);
 	int err;
 
 	ib_dim_cq_destroying(dev, ibcq);
@@ -243,7 +298,7 @@ static int wrap_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 /* ib_free_cq() calls this instead of destroy_cq where a driver has it. */
 static void __maybe_unused wrap_post_destroy_cq(struct ib_cq *ibcq)
 {
-	struct ib_dim_dev *dev = enter(NULL, ibcq->device);
+	struct ib_dim_dev *dev = enter_device(ibcq->device);
 
 	ib_dim_cq_destroying(dev, ibcq);
 	compat_post_destroy_cq(dev->driver, ibcq);
@@ -253,7 +308,7 @@ static void __maybe_unused wrap_post_destroy_cq(struct ib_cq *ibcq)
 /* An iWARP QP's attributes do not hold its peer; only its connection does. */
 static int wrap_iw_connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 {
-	struct ib_dim_dev *dev = enter(NULL, id->device);
+	struct ib_dim_dev *dev = enter_device(id->device);
 	int err;
 
 	ib_dim_qp_connecting(dev, param->qpn, &id->remote_addr);
@@ -264,7 +319,7 @@ static int wrap_iw_connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 
 static int wrap_iw_accept(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 {
-	struct ib_dim_dev *dev = enter(NULL, id->device);
+	struct ib_dim_dev *dev = enter_device(id->device);
 	int err;
 
 	ib_dim_qp_connecting(dev, param->qpn, &id->remote_addr);
@@ -313,9 +368,9 @@ static void copy_ops(struct ib_dim_dev *dev, const struct ib_device_ops *which,
 }
 
 /*
- * Wait for everyone who has read a wrapper's address to reach enter(), and for
- * everyone who has passed leave() to return. Neither sleeps on the way, but
- * either may be preempted, or be an interrupt of the idle task.
+ * Wait for everyone who has read a wrapper's address to enter, and for everyone
+ * who has left to return. Neither sleeps on the way, but either may be
+ * preempted, or be an interrupt of the idle task.
  */
 void ib_dim_wait_for_stragglers(void)
 {

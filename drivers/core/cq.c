@@ -69,7 +69,6 @@ struct ib_dim_cq *ib_dim_cq_record(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 	cq->left_alone = ib_dim_cq_why_left_alone(ibcq);
 	cq->report_at = U64_MAX;
 	spin_lock_init(&cq->lock);
-	ib_dim_policy_init(&cq->policy);
 	ib_dim_hold_init(cq);
 	ib_dim_hardware_init(cq);
 	list_add_tail(&cq->dev_node, &dev->cqs);
@@ -222,6 +221,7 @@ static void consult_policy(struct ib_dim_cq *cq, u64 now_ns)
 	struct ib_dim_sample sample = {
 		.now_ns = now_ns,
 		.totals = cq->counters,
+		.idle_ns = ib_dim_idle_ns(&cq->idle, READ_ONCE(cq->submitter_cpu)),
 	};
 	u32 quiet;
 

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "hardware.h"
 #include "hold.h"
+#include "idle.h"
 #include "policy.h"
 
 #define IB_DIM_OWNERS_LEN 48
@@ -22,13 +23,14 @@ struct ib_dim_cq {
 	struct ib_dim_counters counters;
 	u64 polls;
 	u64 report_at;		/* the completion count that is next worth a sample */
-	bool last_was_send;
+	unsigned int submitter_cpu;
 	bool probed;		/* the watchdog, and no event, started this poll */
 	u32 recoveries;
 
 	spinlock_t lock;	/* see device.h */
 	bool attached;		/* a managed CQ with a QP; written under both locks */
 	struct ib_dim_settings settings;	/* in force; likewise */
+	struct ib_dim_idle_meter idle;
 	struct ib_dim_policy_state policy;
 	struct ib_dim_decision decision;
 	struct ib_dim_hold hold;
@@ -52,7 +54,7 @@ struct ib_dim_cq {
 
 static __always_inline struct ib_dim_cq *ib_dim_cq_find(const struct ib_cq *ibcq)
 {
-	return ib_dim_index_find(&ib_dim_object_index, ibcq, struct ib_dim_cq);
+	return ib_dim_index_find(&ib_dim_object_index, ibcq);
 }
 
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq);

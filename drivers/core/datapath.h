@@ -13,10 +13,12 @@
 #include "qp.h"
 
 /* At depth 1, messages out and messages in take turns. */
-static __always_inline void count_message(struct ib_dim_cq *cq, bool send)
+static __always_inline void take_turn(struct ib_dim_qp *qp, struct ib_dim_cq *cq,
+				      enum ib_dim_turn turn)
 {
-	cq->counters.out_of_turn += cq->last_was_send == send;
-	cq->last_was_send = send;
+	if (unlikely(qp->last_turn == turn))
+		cq->counters.out_of_turn++;
+	qp->last_turn = turn;
 }
 
 static __always_inline bool is_message(enum ib_wr_opcode opcode)
@@ -30,21 +32,30 @@ static __always_inline bool is_message(enum ib_wr_opcode opcode)
 static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 					     const struct ib_send_wr *wr)
 {
-	u32 end = 0;
+	struct ib_dim_cq *cq = qp->recv_cq;
+	u32 end;
 
-	for (; wr; wr = wr->next) {
+	if (unlikely(!wr))
+		return 0;
+	for (;; wr = wr->next) {
 		end = ib_dim_send_ring_post(&qp->rings.send, wr);
-		if (is_message(wr->opcode)) {
-			qp->recv_cq->counters.sends++;
-			count_message(qp->recv_cq, true);
-		}
+		if (!wr->next)
+			break;
 	}
+
+	/* Registrations and data go first; the message ends the chain. */
+	if (likely(is_message(wr->opcode))) {
+		cq->counters.sends++;
+		take_turn(qp, cq, IB_DIM_TURN_SENT);
+	}
+	cq->counters.submitter_sleeps = current->nvcsw;
+	WRITE_ONCE(cq->submitter_cpu, raw_smp_processor_id());
 	return end;
 }
 
 static __always_inline void ib_dim_qp_sent(struct ib_dim_qp *qp)
 {
-	if (READ_ONCE(qp->recv_cq->hold.active))
+	if (READ_ONCE(qp->recv_cq->decision.hold_ns))
 		ib_dim_hold_saw_post(qp->recv_cq);
 }
 
@@ -52,7 +63,7 @@ static __always_inline void ib_dim_qp_sent(struct ib_dim_qp *qp)
 static __always_inline void count_completion(struct ib_dim_cq *cq,
 					     const struct ib_wc *wc)
 {
-	struct ib_dim_qp *qp = ib_dim_qp_find(wc->qp);
+	struct ib_dim_qp *qp = ib_dim_index_find_rcu(&ib_dim_qp_index, wc->qp);
 
 	if (unlikely(!qp))
 		return;
@@ -62,7 +73,7 @@ static __always_inline void count_completion(struct ib_dim_cq *cq,
 	} else if (wc->opcode & IB_WC_RECV) {
 		ib_dim_ring_reap(&qp->recv_ring->reaped, &qp->recv_ring->posted);
 		cq->counters.recvs++;
-		count_message(cq, false);
+		take_turn(qp, cq, IB_DIM_TURN_RECEIVED);
 	} else {
 		ib_dim_ring_reap(&qp->rings.send.reaped,
 				 &qp->rings.send.signalled);
@@ -82,9 +93,8 @@ static __always_inline void ib_dim_cq_polled(struct ib_dim_cq *cq,
 	}
 	cq->counters.completions += polled;
 	rcu_read_lock_sched();
-	do {
+	for (; polled; polled--)
 		count_completion(cq, wc++);
-	} while (--polled);
 	rcu_read_unlock_sched();
 }
 
@@ -101,7 +111,6 @@ static __always_inline bool ib_dim_cq_event(struct ib_dim_cq *cq)
 {
 	WRITE_ONCE(cq->probed, false);
 	cq->counters.events++;
-	cq->counters.idle_wakeups += is_idle_task(current);
 	return !READ_ONCE(cq->hold.active);
 }
 

@@ -75,7 +75,7 @@ struct ib_dim_dev {
 
 static inline struct ib_dim_dev *ib_dim_dev_find(struct ib_device *ibdev)
 {
-	return ib_dim_index_find(&ib_dim_object_index, ibdev, struct ib_dim_dev);
+	return ib_dim_index_find(&ib_dim_object_index, ibdev);
 }
 
 extern struct ib_client ib_dim_client;

@@ -8,6 +8,44 @@
 #include "cq.h"
 #include "trace.h"
 
+/* A post may end a hold in this last part of it. */
+#define DUE_SHARE 12
+
+/*
+ * The CQs that each CPU has held most lately. A target posts nothing during
+ * its own hold, so it needs its neighbours' posts to do without a timer. Two
+ * slots catch the busiest CQs, and need no lock. They are read under RCU.
+ */
+struct neighbours {
+	struct ib_dim_cq *cqs[2];
+	unsigned int nr_joined;
+};
+
+static DEFINE_PER_CPU(struct neighbours, neighbours);
+
+static void join_neighbours(struct ib_dim_cq *cq)
+{
+	struct neighbours *here = this_cpu_ptr(&neighbours);
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(here->cqs); i++)
+		if (READ_ONCE(here->cqs[i]) == cq)
+			return;
+	WRITE_ONCE(here->cqs[here->nr_joined++ % ARRAY_SIZE(here->cqs)], cq);
+}
+
+static void leave_neighbours(struct ib_dim_cq *cq)
+{
+	struct neighbours *there;
+	int cpu, i;
+
+	for_each_possible_cpu(cpu) {
+		there = per_cpu_ptr(&neighbours, cpu);
+		for (i = 0; i < ARRAY_SIZE(there->cqs); i++)
+			cmpxchg(&there->cqs[i], cq, NULL);
+	}
+}
+
 static void release(struct ib_dim_cq *cq, enum ib_dim_release why, u64 now_ns)
 {
 	struct ib_dim_hold *hold = &cq->hold;
@@ -30,10 +68,8 @@ static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 	unsigned long flags;
 
 	spin_lock_irqsave(&cq->lock, flags);
-	if (cq->hold.active) {
-		cq->counters.idle_wakeups += is_idle_task(current);
+	if (cq->hold.active)
 		release(cq, IB_DIM_RELEASE_TIMER, ktime_get_ns());
-	}
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return HRTIMER_NORESTART;
 }
@@ -52,15 +88,30 @@ void ib_dim_hold_begin(struct ib_dim_cq *cq, u64 now_ns, u32 hold_ns)
 
 	hold->began_ns = now_ns;
 	hold->posts_left = cq->decision.count;
-	WRITE_ONCE(hold->due_ns, now_ns + hold_ns - hold_ns / 8);
+	WRITE_ONCE(hold->due_ns, now_ns + hold_ns - hold_ns / DUE_SHARE);
 	WRITE_ONCE(hold->active, true);
+	join_neighbours(cq);
 	hrtimer_start(&hold->timer, now_ns + hold_ns, HRTIMER_MODE_ABS_PINNED);
 }
 
 void ib_dim_hold_describe(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
 {
+	struct neighbours *here = this_cpu_ptr(&neighbours);
+	int i;
+
+	lockdep_assert_held(&cq->lock);
+
 	sample->held_ns = cq->hold.unreported_ns;
 	cq->hold.unreported_ns = 0;
+
+	rcu_read_lock();
+	for (i = 0; i < ARRAY_SIZE(here->cqs); i++) {
+		struct ib_dim_cq *other = READ_ONCE(here->cqs[i]);
+
+		if (other && READ_ONCE(other->hold.active))
+			sample->neighbours_run |= READ_ONCE(other->decision.run);
+	}
+	rcu_read_unlock();
 }
 
 /*
@@ -84,14 +135,41 @@ static void release_now(struct ib_dim_cq *cq, enum ib_dim_release why)
 		local_bh_enable();
 }
 
-/* A hold that is nearly over is cheaper to end here than in an interrupt. */
+static bool is_due(const struct ib_dim_cq *cq, u64 *now_ns)
+{
+	if (!cq || !READ_ONCE(cq->hold.active))
+		return false;
+	if (!*now_ns)
+		*now_ns = ktime_get_ns();
+	return *now_ns >= READ_ONCE(cq->hold.due_ns);
+}
+
+/*
+ * A hold that is nearly over is cheaper to end here than in an interrupt. The
+ * caller may hold a lock that handlers take, so this only schedules the poller.
+ */
 void ib_dim_hold_saw_post(struct ib_dim_cq *cq)
 {
 	struct ib_dim_hold *hold = &cq->hold;
+	struct neighbours *here;
+	u64 now_ns = 0;
+	int i;
 
-	if ((hold->posts_left && !--hold->posts_left) ||
-	    ktime_get_ns() >= READ_ONCE(hold->due_ns))
+	/* The poll would be left to ksoftirqd, which is later than the timer. */
+	if (irqs_disabled())
+		return;
+	if ((hold->posts_left && !--hold->posts_left) || is_due(cq, &now_ns))
 		release_now(cq, IB_DIM_RELEASE_POST);
+
+	rcu_read_lock();
+	here = raw_cpu_ptr(&neighbours);
+	for (i = 0; i < ARRAY_SIZE(here->cqs); i++) {
+		struct ib_dim_cq *other = READ_ONCE(here->cqs[i]);
+
+		if (other != cq && is_due(other, &now_ns))
+			release_now(other, IB_DIM_RELEASE_POST);
+	}
+	rcu_read_unlock();
 }
 
 void ib_dim_hold_end_early(struct ib_dim_cq *cq)
@@ -103,5 +181,6 @@ void ib_dim_hold_end_early(struct ib_dim_cq *cq)
 void ib_dim_hold_finish(struct ib_dim_cq *cq)
 {
 	WARN_ON_ONCE(READ_ONCE(cq->hold.active));
+	leave_neighbours(cq);
 	hrtimer_cancel(&cq->hold.timer);
 }

@@ -13,6 +13,7 @@
 /* Chains stay short up to about 50,000 objects of one kind. */
 #define IB_DIM_INDEX_BITS 14
 
+/* The first member of every record. */
 struct ib_dim_entry {
 	struct hlist_node node;
 	const void *key;
@@ -30,24 +31,29 @@ void ib_dim_index_add(struct ib_dim_index *index, struct ib_dim_entry *entry,
 		      const void *key);
 void ib_dim_index_del(struct ib_dim_entry *entry);
 
-/* The record lives as long as its object, or the caller's RCU section. */
-static __always_inline struct ib_dim_entry *
-ib_dim_index_lookup(struct ib_dim_index *index, const void *key)
+/* Under rcu_read_lock_sched(). */
+static __always_inline void *ib_dim_index_find_rcu(struct ib_dim_index *index,
+						   const void *key)
 {
 	struct ib_dim_entry *entry;
 
-	rcu_read_lock_sched();
 	hash_for_each_possible_rcu(index->buckets, entry, node,
 				   (unsigned long)key)
 		if (likely(entry->key == key))
 			break;
-	rcu_read_unlock_sched();
 	return entry;
 }
 
-/* Each record starts with its entry, so that NULL stays NULL. */
-#define ib_dim_index_find(index, key, type)				\
-	((type *)ib_dim_index_lookup(index, key) +			\
-	 BUILD_BUG_ON_ZERO(offsetof(type, entry)))
+/* The record lives as long as its object, or the caller's RCU section. */
+static __always_inline void *ib_dim_index_find(struct ib_dim_index *index,
+					       const void *key)
+{
+	void *record;
+
+	rcu_read_lock_sched();
+	record = ib_dim_index_find_rcu(index, key);
+	rcu_read_unlock_sched();
+	return record;
+}
 
 #endif /* IB_DIM_INDEX_H */

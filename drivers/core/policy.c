@@ -21,11 +21,6 @@ static void classic_step_taken(struct work_struct *work)
 		   DIM_START_MEASURE);
 }
 
-void ib_dim_policy_init(struct ib_dim_policy_state *state)
-{
-	INIT_WORK(&state->classic.work, classic_step_taken);
-}
-
 /*
  * Adaptive needs to see what each hold gathers and to stop at once, which a
  * firmware command is too slow for.
@@ -49,16 +44,19 @@ void ib_dim_policy_start(struct ib_dim_policy_state *state,
 			 struct ib_dim_decision *decision)
 {
 	*decision = (struct ib_dim_decision) {};
+	state->started = settings->policy;
 
 	switch (settings->policy) {
 	case IB_DIM_POLICY_FIXED:
 		set_period(settings, settings->usecs, settings->count, decision);
 		break;
 	case IB_DIM_POLICY_CLASSIC:
-		state->classic.state = DIM_START_MEASURE;
-		state->classic.tune_state = DIM_GOING_RIGHT;
-		state->classic.profile_ix = RDMA_DIM_START_PROFILE;
-		state->classic.prev_stats = (struct dim_stats) {};
+		state->classic = (struct dim) {
+			.state = DIM_START_MEASURE,
+			.tune_state = DIM_GOING_RIGHT,
+			.profile_ix = RDMA_DIM_START_PROFILE,
+		};
+		INIT_WORK(&state->classic.work, classic_step_taken);
 		break;
 	case IB_DIM_POLICY_ADAPTIVE:
 		ib_dim_adaptive_start(&state->adaptive,
@@ -94,7 +92,10 @@ void ib_dim_policy_decide(struct ib_dim_policy_state *state,
 	decision->hold_now = decision->hold_ns && polled;
 }
 
+/* Sleeps. Must come between one start and the next. */
 void ib_dim_policy_stop(struct ib_dim_policy_state *state)
 {
-	cancel_work_sync(&state->classic.work);
+	if (state->started == IB_DIM_POLICY_CLASSIC)
+		cancel_work_sync(&state->classic.work);
+	state->started = IB_DIM_POLICY_INHERIT;
 }

@@ -15,11 +15,13 @@
 
 struct ib_dim_policy_state {
 	u64 completions_seen;
-	struct dim classic;
-	struct ib_dim_adaptive adaptive;
+	enum ib_dim_policy started;
+	union {
+		struct dim classic;
+		struct ib_dim_adaptive adaptive;
+	};
 };
 
-void ib_dim_policy_init(struct ib_dim_policy_state *state);
 void ib_dim_policy_start(struct ib_dim_policy_state *state,
 			 const struct ib_dim_settings *settings,
 			 struct ib_dim_decision *decision);

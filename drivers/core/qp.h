@@ -8,6 +8,13 @@
 #include "device.h"
 #include "rings.h"
 
+/* Which way a QP's last message went. */
+enum ib_dim_turn {
+	IB_DIM_TURN_NONE,
+	IB_DIM_TURN_SENT,
+	IB_DIM_TURN_RECEIVED,
+};
+
 enum ib_dim_stall {
 	IB_DIM_STALL_NONE,
 	IB_DIM_STALL_NO_RESPONSE,
@@ -45,6 +52,7 @@ struct ib_dim_qp {
 	struct ib_dim_cq *send_cq;
 	struct ib_dim_cq *recv_cq;
 	struct ib_dim_recv_ring *recv_ring;	/* its own, or its SRQ's */
+	enum ib_dim_turn last_turn;
 	struct ib_dim_rings rings;
 	struct ib_dim_failure failure;
 
@@ -66,12 +74,12 @@ struct ib_dim_qp {
 
 static __always_inline struct ib_dim_qp *ib_dim_qp_find(const struct ib_qp *ibqp)
 {
-	return ib_dim_index_find(&ib_dim_qp_index, ibqp, struct ib_dim_qp);
+	return ib_dim_index_find(&ib_dim_qp_index, ibqp);
 }
 
 static inline struct ib_dim_srq *ib_dim_srq_find(const struct ib_srq *ibsrq)
 {
-	return ib_dim_index_find(&ib_dim_object_index, ibsrq, struct ib_dim_srq);
+	return ib_dim_index_find(&ib_dim_object_index, ibsrq);
 }
 
 const char *ib_dim_qp_owner(const struct ib_qp *ibqp);

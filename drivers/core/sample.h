@@ -9,10 +9,10 @@
 struct ib_dim_counters {
 	u64 completions;
 	u64 events;		/* raised by the adapter */
-	u32 idle_wakeups;	/* events and timers that found the CPU idle */
 	u32 sends;		/* messages posted by QPs that receive here */
 	u32 recvs;		/* messages received */
-	u32 out_of_turn;	/* messages that went the same way as the last */
+	u32 submitter_sleeps;	/* of the task that posted last */
+	u32 out_of_turn;	/* messages that went the same way as their QP's last */
 };
 
 /* Taken when the poller has emptied the CQ. */
@@ -20,12 +20,15 @@ struct ib_dim_sample {
 	u64 now_ns;
 	struct ib_dim_counters totals;
 	u32 held_ns;		/* the hold that this poll ended, or 0 */
+	u32 idle_ns;		/* since the last sample, on the load's busiest CPU */
+	u32 neighbours_run;	/* of another CQ that this CPU is holding, or 0 */
 };
 
 struct ib_dim_decision {
 	u32 hold_ns;		/* the period in force; 0 is no moderation */
 	u32 count;		/* end it after so many completions; 0 is never */
 	bool hold_now;		/* software: begin a hold, rather than arm */
+	u32 run;		/* names a run of holds that gather; 0 is none */
 	u32 quiet_completions;	/* arm without asking until so many have passed */
 };
 

@@ -22,7 +22,7 @@ TRACE_EVENT(ib_dim_measure,
 			     __field(u32, cqn)
 			     __field(u64, completions)
 			     __field(u64, events)
-			     __field(u32, idle_wakeups)
+			     __field(u32, idle_ns)
 			     __field(u32, sends)
 			     __field(u32, recvs)
 			     __field(u32, out_of_turn)
@@ -31,14 +31,14 @@ TRACE_EVENT(ib_dim_measure,
 			   __entry->cqn = cq->ibcq->res.id;
 			   __entry->completions = sample->totals.completions;
 			   __entry->events = sample->totals.events;
-			   __entry->idle_wakeups = sample->totals.idle_wakeups;
+			   __entry->idle_ns = sample->idle_ns;
 			   __entry->sends = sample->totals.sends;
 			   __entry->recvs = sample->totals.recvs;
 			   __entry->out_of_turn = sample->totals.out_of_turn;
 			   __entry->held_ns = sample->held_ns;),
-	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_wakeups=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u",
+	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_ns=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u",
 		      __entry->dev_index, __entry->cqn, __entry->completions,
-		      __entry->events, __entry->idle_wakeups, __entry->sends,
+		      __entry->events, __entry->idle_ns, __entry->sends,
 		      __entry->recvs, __entry->out_of_turn, __entry->held_ns));
 
 TRACE_EVENT(ib_dim_decide,

@@ -1,14 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The module, and switching an adapter on and off. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/module.h>
 
 #include "hcasim.h"
 
+#define MAX_RECV_SGE 32
+
 struct workqueue_struct *hcasim_workqueue;
+
+/* The attributes that follow from the family and the settings alone. */
+void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
+			     struct ib_device_attr *attr)
+{
+	const struct hcasim_settings *set = &adapter->settings;
+	const struct hcasim_family *family = adapter->family;
+
+	*attr = (struct ib_device_attr) {
+		.vendor_id = family->vendor_id,
+		.vendor_part_id = set->part_id,
+		.device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS,
+		.max_mr_size = U64_MAX,
+		.max_pd = INT_MAX,
+		.max_qp = 1 << set->log_num_qp,
+		.max_qp_wr = family->max_qp_wr,
+		.max_send_sge = set->wqe_max_sgl,
+		.max_recv_sge = min_t(u32, set->wqe_max_sgl, MAX_RECV_SGE),
+		.max_sge_rd = set->wqe_max_sgl,
+		.max_cq = 1 << set->log_num_cq,
+		.max_srq = 1 << set->log_num_srq,
+		.max_srq_wr = family->max_qp_wr,
+		.max_srq_sge = set->srq_max_sgl,
+	};
+	if (set->moderation == HCASIM_MODERATION_FROM_EVENT ||
+	    set->moderation == HCASIM_MODERATION_FROM_COMPLETION) {
+		attr->cq_caps.max_cq_moderation_count = U16_MAX;
+		attr->cq_caps.max_cq_moderation_period = family->max_cq_usecs;
+	}
+}
+EXPORT_SYMBOL_GPL(hcasim_adapter_describe);
+
+/* hcasim_rvt is loaded on demand, so that the other families need no rdmavt. */
+static const struct hcasim_engine *get_engine(struct hcasim_adapter *adapter)
+{
+	const struct hcasim_engine *engine = &hcasim_own_engine;
+
+	if (adapter->family->rdmavt)
+		engine = symbol_request(hcasim_rvt_engine);
+	if (!engine)
+		pr_err("%s: this family needs the hcasim_rvt module\n",
+		       hcasim_adapter_name(adapter));
+	return engine;
+}
+
+static void put_engine(struct hcasim_adapter *adapter)
+{
+	if (adapter->family->rdmavt)
+		symbol_put(hcasim_rvt_engine);
+}
 
 int hcasim_adapter_power_on(struct hcasim_adapter *adapter)
 {
-	const struct hcasim_family *family;
 	struct ib_device *ibdev;
 	int err;
 
@@ -16,18 +69,23 @@ int hcasim_adapter_power_on(struct hcasim_adapter *adapter)
 	if (adapter->ibdev)
 		return 0;
 
-	family = &hcasim_families[adapter->settings.family];
-	if (family->check) {
-		err = family->check(hcasim_adapter_name(adapter),
-				    &adapter->settings);
+	adapter->family = &hcasim_families[adapter->settings.family];
+	if (adapter->family->check) {
+		err = adapter->family->check(hcasim_adapter_name(adapter),
+					     &adapter->settings);
 		if (err)
 			return err;
 	}
+	adapter->engine = get_engine(adapter);
+	if (!adapter->engine)
+		return -ENOENT;
 
 	WRITE_ONCE(adapter->unplugged, false);
-	ibdev = hcasim_dev_create(adapter);
-	if (IS_ERR(ibdev))
+	ibdev = adapter->engine->create(adapter);
+	if (IS_ERR(ibdev)) {
+		put_engine(adapter);
 		return PTR_ERR(ibdev);
+	}
 	adapter->ibdev = ibdev;
 	return 0;
 }
@@ -42,7 +100,8 @@ void hcasim_adapter_power_off(struct hcasim_adapter *adapter)
 	memset(&adapter->settings.faults, 0, sizeof(adapter->settings.faults));
 	hcasim_adapter_apply(adapter);
 
-	hcasim_dev_destroy(to_hcasim(adapter->ibdev));
+	adapter->engine->destroy(adapter->ibdev);
+	put_engine(adapter);
 	adapter->ibdev = NULL;
 }
 
@@ -51,7 +110,7 @@ void hcasim_adapter_apply(struct hcasim_adapter *adapter)
 {
 	lockdep_assert_held(&adapter->mutex);
 	if (adapter->ibdev)
-		hcasim_dev_apply_settings(to_hcasim(adapter->ibdev));
+		adapter->engine->apply_settings(adapter->ibdev);
 }
 
 int hcasim_adapter_fire_unarmed(struct hcasim_adapter *adapter)
@@ -59,6 +118,8 @@ int hcasim_adapter_fire_unarmed(struct hcasim_adapter *adapter)
 	lockdep_assert_held(&adapter->mutex);
 	if (!adapter->ibdev)
 		return -ENODEV;
+	if (adapter->family->rdmavt)
+		return -EOPNOTSUPP;
 	hcasim_event_fire_unarmed(to_hcasim(adapter->ibdev));
 	return 0;
 }

@@ -7,6 +7,9 @@
 #include <linux/netdevice.h>
 #include <rdma/ib_verbs.h>
 
+#define HCASIM_NEVER U64_MAX
+#define HCASIM_PSN_MASK GENMASK(23, 0)
+
 /* What modify_cq does, and when the period that it sets starts to run. */
 enum hcasim_moderation {
 	HCASIM_MODERATION_NONE,
@@ -35,6 +38,8 @@ enum hcasim_family_id {
 	HCASIM_GENERIC,
 	HCASIM_CONNECTX,
 	HCASIM_HERMON,
+	HCASIM_NETEFFECT,
+	HCASIM_HFI1,
 	HCASIM_NR_FAMILIES
 };
 
@@ -71,6 +76,8 @@ struct hcasim_settings {
 	u32 log_num_srq;
 	u32 wqe_max_sgl;
 	u32 srq_max_sgl;
+	u32 nes_drv_opt;
+	u32 interrupt_mod_interval;
 
 	/* The rest change under a running device, which uses READ_ONCE(). */
 	u32 link_latency_ns;
@@ -85,7 +92,11 @@ struct hcasim_settings {
 struct hcasim_family {
 	enum rdma_driver_id driver_id;
 	u32 vendor_id;
+	bool rdmavt;		/* hcasim_rvt makes the device */
 	bool roce;		/* otherwise iWARP */
+	bool one_vector;
+	bool raw_packet;
+	bool no_empty_events;	/* no event once every CQE has been polled */
 	u16 max_cq_usecs;
 	u32 max_qp_wr;
 	/* Optional: refuse settings that the hardware could not have. */
@@ -98,12 +109,26 @@ struct hcasim_family {
 extern const struct hcasim_family hcasim_families[HCASIM_NR_FAMILIES];
 extern const char *const hcasim_family_names[HCASIM_NR_FAMILIES + 1];
 
+struct hcasim_adapter;
+
+/* What makes an adapter's RDMA device. All calls hold adapter->mutex. */
+struct hcasim_engine {
+	struct ib_device *(*create)(struct hcasim_adapter *adapter);
+	void (*destroy)(struct ib_device *ibdev);
+	void (*apply_settings)(struct ib_device *ibdev);
+};
+
+extern const struct hcasim_engine hcasim_own_engine, hcasim_rvt_engine;
+
 struct hcasim_adapter {
 	struct config_item item;
 	struct mutex mutex;	/* changes to everything below */
 	struct hcasim_settings settings;
 	char netdev_name[IFNAMSIZ];
-	struct ib_device *ibdev;	/* set while powered */
+	/* These three are set while powered. */
+	const struct hcasim_family *family;
+	const struct hcasim_engine *engine;
+	struct ib_device *ibdev;
 	struct work_struct unplug_work;
 	bool unplugged;		/* the netdev is leaving; set under RTNL */
 };
@@ -113,6 +138,17 @@ static inline const char *hcasim_adapter_name(struct hcasim_adapter *adapter)
 	return config_item_name(&adapter->item);
 }
 
+/* The GSI QP is spared, so that connections can still be made and ended. */
+static inline bool hcasim_fault_names(const u32 *fault, struct ib_qp *qp)
+{
+	u32 victim = READ_ONCE(*fault);
+
+	return unlikely(victim != HCASIM_NO_QP) && qp->qp_type != IB_QPT_GSI &&
+	       (victim == HCASIM_ALL_QPS || victim == qp->qp_num);
+}
+
+void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
+			     struct ib_device_attr *attr);
 void hcasim_adapter_init(struct hcasim_adapter *adapter);
 void hcasim_adapter_cleanup(struct hcasim_adapter *adapter);
 int hcasim_adapter_power_on(struct hcasim_adapter *adapter);

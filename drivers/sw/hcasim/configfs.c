@@ -179,6 +179,8 @@ SETTING(log_num_cq, .min = 1, .max = 23);
 SETTING(log_num_srq, .max = 23);
 SETTING(wqe_max_sgl, .min = 1, .max = 64);
 SETTING(srq_max_sgl, .min = 1, .max = 64);
+SETTING(nes_drv_opt, .max = 0x1fff);
+SETTING(interrupt_mod_interval, .max = U16_MAX);
 SETTING(link_latency_ns, .max = NSEC_PER_SEC, .live = true);
 SETTING(link_rate_mbps, .min = 1, .max = 1600000, .live = true);
 SETTING(modify_cq_usecs, .max = 60 * USEC_PER_SEC, .live = true);
@@ -291,6 +293,8 @@ static struct configfs_attribute *adapter_attrs[] = {
 	&attr_log_num_srq,
 	&attr_wqe_max_sgl,
 	&attr_srq_max_sgl,
+	&attr_nes_drv_opt,
+	&attr_interrupt_mod_interval,
 	&attr_link_latency_ns,
 	&attr_link_rate_mbps,
 	&attr_modify_cq_usecs,

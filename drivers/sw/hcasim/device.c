@@ -11,10 +11,7 @@
 
 #include "hcasim.h"
 
-enum {
-	ROCE_GID_TABLE_LEN = 32,
-	MAX_RECV_SGE = 32,
-};
+#define ROCE_GID_TABLE_LEN 32
 
 struct hcasim_pd {
 	struct ib_pd ibpd;
@@ -29,40 +26,21 @@ static int hcasim_query_device(struct ib_device *ibdev,
 			       struct ib_device_attr *attr,
 			       struct ib_udata *udata)
 {
-	const struct hcasim_family *family = to_hcasim(ibdev)->family;
-	const struct hcasim_settings *set = hcasim_settings(ibdev);
+	struct hcasim_dev *dev = to_hcasim(ibdev);
 
-	*attr = (struct ib_device_attr) {
-		.vendor_id = family->vendor_id,
-		.vendor_part_id = set->part_id,
-		.sys_image_guid = ibdev->node_guid,
-		.device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS,
-		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
-		.max_mr_size = U64_MAX,
-		.page_size_cap = ~(u64)(SZ_4K - 1),
-		.max_qp = 1 << set->log_num_qp,
-		.max_qp_wr = family->max_qp_wr,
-		.max_send_sge = set->wqe_max_sgl,
-		.max_recv_sge = min_t(u32, set->wqe_max_sgl, MAX_RECV_SGE),
-		.max_sge_rd = set->wqe_max_sgl,
-		.max_cq = 1 << set->log_num_cq,
-		.max_cqe = HCASIM_MAX_CQE,
-		.max_mr = HCASIM_MAX_MR,
-		.max_pd = INT_MAX,
-		.max_ah = family->roce ? INT_MAX : 0,
-		.max_qp_rd_atom = HCASIM_MAX_READS,
-		.max_qp_init_rd_atom = HCASIM_MAX_READS,
-		.max_res_rd_atom = HCASIM_MAX_READS << set->log_num_qp,
-		.max_srq = 1 << set->log_num_srq,
-		.max_srq_wr = family->max_qp_wr,
-		.max_srq_sge = set->srq_max_sgl,
-		.max_fast_reg_page_list_len = HCASIM_MAX_MR_PAGES,
-		.max_pkeys = family->roce,
-	};
-	if (set->moderation == HCASIM_MODERATION_FROM_EVENT ||
-	    set->moderation == HCASIM_MODERATION_FROM_COMPLETION) {
-		attr->cq_caps.max_cq_moderation_count = U16_MAX;
-		attr->cq_caps.max_cq_moderation_period = family->max_cq_usecs;
+	hcasim_adapter_describe(dev->adapter, attr);
+	attr->sys_image_guid = ibdev->node_guid;
+	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY;
+	attr->page_size_cap = ~(u64)(SZ_4K - 1);
+	attr->max_cqe = HCASIM_MAX_CQE;
+	attr->max_mr = HCASIM_MAX_MR;
+	attr->max_qp_rd_atom = HCASIM_MAX_READS;
+	attr->max_qp_init_rd_atom = HCASIM_MAX_READS;
+	attr->max_res_rd_atom = HCASIM_MAX_READS * attr->max_qp;
+	attr->max_fast_reg_page_list_len = HCASIM_MAX_MR_PAGES;
+	if (dev->family->roce) {
+		attr->max_ah = INT_MAX;
+		attr->max_pkeys = 1;
 	}
 	return 0;
 }
@@ -129,15 +107,12 @@ static const struct ib_device_ops hcasim_dev_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_pd, hcasim_pd, ibpd),
 };
 
-void hcasim_dev_apply_settings(struct hcasim_dev *dev)
+static void apply_settings(struct ib_device *ibdev)
 {
+	struct hcasim_dev *dev = to_hcasim(ibdev);
 	struct hcasim_qp *qp;
 	struct hcasim_cq *cq;
 	unsigned long qpn;
-
-	WRITE_ONCE(dev->ns_per_byte_q16,
-		   (BITS_PER_BYTE * NSEC_PER_USEC << 16) /
-		   dev->settings->link_rate_mbps);
 
 	mutex_lock(&dev->mutex);
 	list_for_each_entry(cq, &dev->cqs, entry) {
@@ -240,18 +215,18 @@ static void init_dev(struct hcasim_dev *dev, struct hcasim_adapter *adapter)
 
 	dev->adapter = adapter;
 	dev->settings = &adapter->settings;
-	dev->family = &hcasim_families[adapter->settings.family];
+	dev->family = adapter->family;
 	mutex_init(&dev->mutex);
 	xa_init_flags(&dev->mrs, XA_FLAGS_ALLOC1);
 	xa_init_flags(&dev->qps, XA_FLAGS_ALLOC);
 	INIT_LIST_HEAD(&dev->cqs);
-	hcasim_dev_apply_settings(dev);
+	hcasim_throttle_init(&dev->throttle, dev->settings);
 
 	snprintf(ibdev->node_desc, sizeof(ibdev->node_desc), "hcasim %s",
 		 hcasim_family_names[adapter->settings.family]);
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, dev->netdev->dev_addr);
 	ibdev->phys_port_cnt = 1;
-	ibdev->num_comp_vectors = num_online_cpus();
+	ibdev->num_comp_vectors = dev->family->one_vector ? 1 : num_online_cpus();
 	ibdev->local_dma_lkey = HCASIM_DMA_LKEY;
 	ibdev->use_cq_dim = adapter->settings.use_cq_dim;
 	ibdev->ops.driver_id = dev->family->driver_id;
@@ -261,6 +236,8 @@ static void init_dev(struct hcasim_dev *dev, struct hcasim_adapter *adapter)
 	ib_set_device_ops(ibdev, &hcasim_qp_ops);
 	ib_set_device_ops(ibdev, &hcasim_recv_ops);
 	hcasim_cq_set_ops(dev);
+	if (dev->family->raw_packet)
+		ib_set_device_ops(ibdev, &hcasim_raw_ops);
 	if (dev->family->roce)
 		hcasim_roce_init(dev);
 	else
@@ -279,7 +256,7 @@ static void free_dev(struct hcasim_dev *dev)
 	dev_put(netdev);
 }
 
-struct ib_device *hcasim_dev_create(struct hcasim_adapter *adapter)
+static struct ib_device *create_device(struct hcasim_adapter *adapter)
 {
 	struct net_device *netdev = get_netdev(adapter);
 	struct hcasim_dev *dev;
@@ -315,11 +292,19 @@ err_free:
 	return ERR_PTR(err);
 }
 
-void hcasim_dev_destroy(struct hcasim_dev *dev)
+static void destroy_device(struct ib_device *ibdev)
 {
+	struct hcasim_dev *dev = to_hcasim(ibdev);
+
 	WRITE_ONCE(dev->watching_netdev, false);
 	unregister_netdevice_notifier(&dev->netdev_notifier);
 	ib_unregister_device(&dev->ibdev);
 	debugfs_remove(dev->debugfs);
 	free_dev(dev);
 }
+
+const struct hcasim_engine hcasim_own_engine = {
+	.create = create_device,
+	.destroy = destroy_device,
+	.apply_settings = apply_settings,
+};

@@ -77,14 +77,16 @@ static void interrupt_by(struct hcasim_cq *cq, u64 at_ns)
 
 void hcasim_event_schedule(struct hcasim_cq *cq)
 {
+	struct hcasim_throttle *throttle = &to_hcasim(cq->ibcq.device)->throttle;
 	u32 trigger;
 
 	lockdep_assert_held(&cq->lock);
 	if (!cq->armed)
 		return;
 	trigger = find_trigger(cq);
-	if (trigger != cq->head)
-		interrupt_by(cq, moderated_time(cq, trigger));
+	if (trigger == cq->head)
+		return;
+	interrupt_by(cq, hcasim_throttle_delay(throttle, moderated_time(cq, trigger)));
 }
 
 static void call_handler(struct hcasim_cq *cq)
@@ -109,17 +111,25 @@ static void event_work(struct work_struct *work)
 /* Disarm, and tell whether the handler is to hear of it. */
 static bool take_event(struct hcasim_cq *cq)
 {
-	struct hcasim_settings *set = hcasim_settings(cq->ibcq.device);
+	struct hcasim_dev *dev = to_hcasim(cq->ibcq.device);
 
 	/* Cancelled, or started again while this expiry waited for the lock. */
 	if (cq->event_at_ns == HCASIM_NEVER || hrtimer_is_queued(&cq->timer))
 		return false;
 
 	cq->event_at_ns = HCASIM_NEVER;
-	cq->armed = HCASIM_UNARMED;
 	cq->clock_ns = ktime_get_ns();
+	if (dev->family->no_empty_events && !cq->forced &&
+	    !hcasim_cq_nr_visible(cq, 1)) {
+		hcasim_event_schedule(cq);
+		return false;
+	}
+
+	cq->forced = false;
+	cq->armed = HCASIM_UNARMED;
 	cq->last_event_at_ns = cq->clock_ns;
-	if (hcasim_fault_take(&set->faults.drop_interrupts))
+	hcasim_throttle_interrupt(&dev->throttle, cq->clock_ns);
+	if (hcasim_fault_take(&dev->settings->faults.drop_interrupts))
 		return false;
 	cq->nr_events++;
 	return true;
@@ -237,6 +247,7 @@ void hcasim_event_fire_unarmed(struct hcasim_dev *dev)
 		if (!cq->nr_queues || cq->ibcq.poll_ctx == IB_POLL_DIRECT)
 			continue;
 		spin_lock_irq(&cq->lock);
+		cq->forced = true;
 		interrupt_by(cq, ktime_get_ns());
 		spin_unlock_irq(&cq->lock);
 	}

@@ -5,13 +5,16 @@
 #include "adapter.h"
 #include "hermon_profile.h"
 
-/* mlx4 and mlx5 report an IEEE OUI where others report a PCI vendor. */
+/* As vendor_id, some drivers report an IEEE OUI and others a PCI vendor. */
 #define MELLANOX_OUI 0x02c9
+#define INTEL_OPA_OUI 0x1175
+#define NETEFFECT_PCI_VENDOR 0x1678
 
 #define COMMON_DEFAULTS(id)		\
 	.family = (id),			\
 	.link_latency_ns = 3000,	\
 	.link_rate_mbps = 100000,	\
+	.nes_drv_opt = 0x500,		\
 	.log_num_qp = 18,		\
 	.log_num_cq = 18,		\
 	.log_num_srq = 16
@@ -33,10 +36,23 @@ static int hermon_check(const char *name, const struct hcasim_settings *set)
 	return 0;
 }
 
+static int hfi1_check(const char *name, const struct hcasim_settings *set)
+{
+	if (set->moderation == HCASIM_MODERATION_NONE &&
+	    set->arming == HCASIM_ARMING_REPORT &&
+	    set->event_context == HCASIM_CONTEXT_WORKQUEUE && !set->pre_destroy_cq)
+		return 0;
+	pr_err("%s: moderation, arming, event_context and pre_destroy_cq must keep their defaults, since rdmavt owns the CQs\n",
+	       name);
+	return -EINVAL;
+}
+
 const char *const hcasim_family_names[HCASIM_NR_FAMILIES + 1] = {
 	[HCASIM_GENERIC] = "generic",
 	[HCASIM_CONNECTX] = "connectx",
 	[HCASIM_HERMON] = "hermon",
+	[HCASIM_NETEFFECT] = "neteffect",
+	[HCASIM_HFI1] = "hfi1",
 };
 
 const struct hcasim_family hcasim_families[HCASIM_NR_FAMILIES] = {
@@ -84,6 +100,36 @@ const struct hcasim_family hcasim_families[HCASIM_NR_FAMILIES] = {
 			.modify_cq_usecs = 200,
 			.wqe_max_sgl = 16,
 			.srq_max_sgl = 15,
+		},
+	},
+	[HCASIM_NETEFFECT] = {
+		.driver_id = RDMA_DRIVER_NES,
+		.vendor_id = NETEFFECT_PCI_VENDOR,
+		.one_vector = true,
+		.raw_packet = true,
+		.no_empty_events = true,
+		.max_qp_wr = 32768,
+		.defaults = {
+			COMMON_DEFAULTS(HCASIM_NETEFFECT),
+			.part_id = 0x0100,	/* NE020 */
+			.event_context = HCASIM_CONTEXT_TASKLET,
+			.wqe_max_sgl = 4,
+			.srq_max_sgl = 4,
+		},
+	},
+	[HCASIM_HFI1] = {
+		.driver_id = RDMA_DRIVER_HFI1,
+		.vendor_id = INTEL_OPA_OUI,
+		.rdmavt = true,
+		.max_qp_wr = 16383,
+		.check = hfi1_check,
+		.defaults = {
+			COMMON_DEFAULTS(HCASIM_HFI1),
+			.part_id = 0x24f0,	/* the discrete adapter */
+			.arming = HCASIM_ARMING_REPORT,
+			.event_context = HCASIM_CONTEXT_WORKQUEUE,
+			.wqe_max_sgl = 32,
+			.srq_max_sgl = 32,
 		},
 	},
 };

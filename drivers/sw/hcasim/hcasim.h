@@ -43,8 +43,8 @@
 
 #include "compat.h"
 #include "adapter.h"
-
-#define HCASIM_NEVER U64_MAX
+#include "link.h"
+#include "nes_tuner.h"
 
 enum {
 	HCASIM_PORT = 1,
@@ -56,6 +56,16 @@ enum {
 	HCASIM_MAX_MR_PAGES = 512,
 	HCASIM_MAX_MESSAGE_BYTES = 1 << 30,
 	HCASIM_MAX_READS = 16,
+};
+
+struct hcasim_throttle {
+	bool enabled;
+	u32 fixed_usecs;
+	atomic_t nr_frames;	/* received since the tuner last looked */
+	spinlock_t lock;	/* the rest; nests inside cq->lock */
+	struct nes_tuner tuner;
+	u64 tick_at_ns;		/* the last tick that had work */
+	u64 masked_until_ns;
 };
 
 struct hcasim_dev {
@@ -70,7 +80,7 @@ struct hcasim_dev {
 
 	struct xarray mrs;
 	u32 next_mr_index;
-	u32 ns_per_byte_q16;
+	struct hcasim_throttle throttle;
 
 	struct mutex mutex;	/* the rest, but for the link */
 	struct xarray qps;
@@ -82,8 +92,7 @@ struct hcasim_dev {
 	unsigned long iw_last_request_id;
 	struct delayed_work iw_timeout_work;
 
-	/* When each direction of the link will have sent all that it has. */
-	atomic64_t link_idle_at_ns[2] ____cacheline_aligned_in_smp;
+	struct hcasim_link link;
 };
 
 struct hcasim_cqe {
@@ -124,6 +133,7 @@ struct hcasim_cq {
 
 	enum hcasim_armed armed;
 	u32 first_new;		/* earlier CQEs cause no event */
+	bool forced;		/* the next event is due to fire_unarmed */
 	u16 count, usecs;	/* as modify_cq left them */
 	u64 event_at_ns;	/* the timer's expiry, or HCASIM_NEVER */
 	u64 last_event_at_ns;
@@ -180,7 +190,7 @@ struct hcasim_qp {
 	u32 dest_qpn;
 	u32 mtu_shift;
 	struct hcasim_qp *peer;
-	u8 direction;		/* of the link, that this QP sends in */
+	struct hcasim_raw *raw;	/* only in a raw-packet QP */
 
 	struct hcasim_wq sq;
 	u32 send_reaped;
@@ -278,14 +288,15 @@ static inline u64 hcasim_copy_sges(struct ib_sge *to, const struct ib_sge *from,
 	return length;
 }
 
-/* The GSI QP is spared, so that connections can still be made and ended. */
-static inline bool hcasim_fault_names(const u32 *fault, struct hcasim_qp *qp)
+static inline bool hcasim_qp_is_receiving(struct hcasim_qp *qp)
 {
-	u32 victim = READ_ONCE(*fault);
+	return qp->state == IB_QPS_RTS || qp->state == IB_QPS_RTR;
+}
 
-	return unlikely(victim != HCASIM_NO_QP) &&
-	       qp->ibqp.qp_type != IB_QPT_GSI &&
-	       (victim == HCASIM_ALL_QPS || victim == qp->ibqp.qp_num);
+/* A cursor on @len bytes of our own memory. */
+static inline struct hcasim_cursor hcasim_cursor_at(const void *data, u32 len)
+{
+	return (struct hcasim_cursor) { .addr = (uintptr_t)data, .left = len };
 }
 
 /* Use up one occurrence of a counted fault, if any is left. */
@@ -304,9 +315,6 @@ static inline bool hcasim_fault_take(u32 *fault)
 extern struct workqueue_struct *hcasim_workqueue;
 
 /* device.c */
-struct ib_device *hcasim_dev_create(struct hcasim_adapter *adapter);
-void hcasim_dev_destroy(struct hcasim_dev *dev);
-void hcasim_dev_apply_settings(struct hcasim_dev *dev);
 bool hcasim_dev_link_is_up(struct hcasim_dev *dev);
 
 /* cq.c */
@@ -329,7 +337,6 @@ extern const struct ib_device_ops hcasim_mr_ops;
 bool hcasim_mr_register(struct ib_pd *pd, u32 key, int access);
 bool hcasim_mr_invalidate(struct ib_pd *pd, u32 key);
 bool hcasim_copy(struct hcasim_cursor *to, struct hcasim_cursor *from, u32 len);
-bool hcasim_copy_in(struct hcasim_cursor *to, const void *from, u32 len);
 void hcasim_cursor_close(struct hcasim_cursor *cursor);
 
 /* qp.c */
@@ -362,6 +369,19 @@ void hcasim_iw_hang_up(struct hcasim_qp *qp);
 /* roce.c */
 void hcasim_roce_init(struct hcasim_dev *dev);
 u8 hcasim_roce_header(struct ib_ah *ah, union rdma_network_hdr *header);
+
+/* raw.c */
+extern const struct ib_device_ops hcasim_raw_ops;
+int hcasim_raw_create(struct hcasim_qp *qp, const struct ib_qp_init_attr *init);
+void hcasim_raw_destroy(struct hcasim_qp *qp);
+enum ib_wc_status hcasim_raw_send(struct hcasim_qp *qp,
+				  struct hcasim_cursor *frame, u32 len);
+
+/* throttle.c */
+void hcasim_throttle_init(struct hcasim_throttle *throttle,
+			  const struct hcasim_settings *set);
+u64 hcasim_throttle_delay(struct hcasim_throttle *throttle, u64 at_ns);
+void hcasim_throttle_interrupt(struct hcasim_throttle *throttle, u64 now_ns);
 
 /* debugfs.c */
 void hcasim_debugfs_init(void);

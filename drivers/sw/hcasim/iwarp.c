@@ -175,8 +175,9 @@ static int offer(struct hcasim_iw_request *request,
 		.provider_data = (void *)request->id,
 		.private_data = (void *)param->private_data,
 		.private_data_len = param->private_data_len,
-		.ord = min_t(u32, param->ird, HCASIM_MAX_READS),
-		.ird = min_t(u32, param->ord, HCASIM_MAX_READS),
+		/* As the active side has them: rdma_cm turns them round. */
+		.ord = min_t(u32, param->ord, HCASIM_MAX_READS),
+		.ird = min_t(u32, param->ird, HCASIM_MAX_READS),
 	};
 
 	return listening->event_handler(listening, &event);

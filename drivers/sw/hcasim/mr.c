@@ -172,13 +172,6 @@ bool hcasim_copy(struct hcasim_cursor *to, struct hcasim_cursor *from, u32 len)
 	return true;
 }
 
-bool hcasim_copy_in(struct hcasim_cursor *to, const void *from, u32 len)
-{
-	struct hcasim_cursor source = { .addr = (uintptr_t)from, .left = len };
-
-	return hcasim_copy(to, &source, len);
-}
-
 static struct hcasim_mr *mr_create(struct ib_pd *pd, u32 max_pages)
 {
 	struct hcasim_dev *dev = to_hcasim(pd->device);

@@ -2,8 +2,6 @@
 /* Queue pairs: making them, connecting them, and ending them. */
 #include "hcasim.h"
 
-#define PSN_MASK GENMASK(23, 0)
-
 static struct hcasim_dev *qp_dev(struct hcasim_qp *qp)
 {
 	return to_hcasim(qp->ibqp.device);
@@ -45,13 +43,10 @@ static void set_peer(struct hcasim_qp *qp, struct hcasim_qp *peer)
 	spin_unlock_irq(&qp->sq.lock);
 }
 
-/* rdma_cm makes the active side's QP first, so all initiators send one way. */
 void hcasim_qp_pair(struct hcasim_qp *a, struct hcasim_qp *b)
 {
 	a->dest_qpn = b->ibqp.qp_num;
 	b->dest_qpn = a->ibqp.qp_num;
-	a->direction = a->ibqp.qp_num > b->ibqp.qp_num;
-	b->direction = !a->direction;
 	set_peer(a, b);
 	set_peer(b, a);
 }
@@ -185,11 +180,6 @@ static void reset(struct hcasim_qp *qp)
 	qp->closed = false;
 }
 
-static bool is_receiving(struct hcasim_qp *qp)
-{
-	return qp->state == IB_QPS_RTR || qp->state == IB_QPS_RTS;
-}
-
 /* Two QPs are connected once both are ready and each names the other. */
 static void find_peer(struct hcasim_qp *qp)
 {
@@ -198,7 +188,7 @@ static void find_peer(struct hcasim_qp *qp)
 	if (qp->ibqp.qp_type == IB_QPT_GSI)
 		qp->dest_qpn = HCASIM_GSI_QPN;
 	peer = xa_load(&qp_dev(qp)->qps, qp->dest_qpn);
-	if (peer && !peer->peer && !qp->peer && is_receiving(peer) &&
+	if (peer && !peer->peer && !qp->peer && hcasim_qp_is_receiving(peer) &&
 	    peer->dest_qpn == qp->ibqp.qp_num)
 		hcasim_qp_pair(qp, peer);
 }
@@ -264,7 +254,7 @@ static int modify(struct hcasim_qp *qp, struct ib_qp_attr *attr, int mask)
 		hcasim_qp_close(qp);
 	} else {
 		hcasim_qp_set_state(qp, to);
-		if (is_receiving(qp))
+		if (hcasim_qp_is_receiving(qp))
 			find_peer(qp);
 	}
 	return 0;
@@ -297,8 +287,10 @@ static int hcasim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 	attr->qp_access_flags = qp->access;
 	attr->dest_qp_num = qp->dest_qpn;
 	attr->port_num = HCASIM_PORT;
-	attr->sq_psn = (attr->sq_psn + READ_ONCE(qp->sent_packets)) & PSN_MASK;
-	attr->rq_psn = (attr->rq_psn + READ_ONCE(qp->received_packets)) & PSN_MASK;
+	attr->sq_psn = (attr->sq_psn + READ_ONCE(qp->sent_packets)) &
+		       HCASIM_PSN_MASK;
+	attr->rq_psn = (attr->rq_psn + READ_ONCE(qp->received_packets)) &
+		       HCASIM_PSN_MASK;
 	mutex_unlock(&dev->mutex);
 
 	*init = (struct ib_qp_init_attr) {
@@ -331,7 +323,8 @@ static int check_init_attr(struct hcasim_dev *dev, struct ib_qp_init_attr *init)
 	if (init->create_flags)
 		return -EOPNOTSUPP;
 	if (init->qp_type != IB_QPT_RC &&
-	    !(init->qp_type == IB_QPT_GSI && dev->family->roce))
+	    !(init->qp_type == IB_QPT_GSI && dev->family->roce) &&
+	    !(init->qp_type == IB_QPT_RAW_PACKET && dev->family->raw_packet))
 		return -EOPNOTSUPP;
 	if (!init->send_cq || !init->recv_cq || cap->max_inline_data ||
 	    cap->max_send_wr > limits->max_qp_wr)
@@ -376,8 +369,9 @@ static int alloc_rings(struct hcasim_qp *qp, struct ib_qp_cap *cap)
 	return err;
 }
 
-static void free_rings(struct hcasim_qp *qp)
+static void free_resources(struct hcasim_qp *qp)
 {
+	hcasim_raw_destroy(qp);
 	kvfree(qp->sq.ring);
 	kvfree(qp->own_rq.ring);
 }
@@ -416,6 +410,8 @@ static int hcasim_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
 	int err;
 
 	err = check_init_attr(dev, init);
+	if (!err && init->qp_type == IB_QPT_RAW_PACKET)
+		err = hcasim_raw_create(qp, init);
 	if (err)
 		return err;
 
@@ -434,7 +430,7 @@ static int hcasim_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
 		mutex_unlock(&dev->mutex);
 	}
 	if (err)
-		free_rings(qp);
+		free_resources(qp);
 	return err;
 }
 
@@ -465,7 +461,7 @@ static int hcasim_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	hcasim_qp_put(qp);
 	wait_for_completion(&qp->released);
 	cancel_work_sync(&qp->failure_work);
-	free_rings(qp);
+	free_resources(qp);
 	return 0;
 }
 

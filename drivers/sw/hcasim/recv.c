@@ -25,7 +25,8 @@ bool hcasim_recv_ready(struct hcasim_qp *qp)
 	struct hcasim_settings *set = hcasim_settings(qp->ibqp.device);
 
 	lockdep_assert_held(&qp->rq->lock);
-	return !is_empty(qp->rq) && !hcasim_fault_names(&set->faults.starve_receives, qp);
+	return !is_empty(qp->rq) &&
+	       !hcasim_fault_names(&set->faults.starve_receives, &qp->ibqp);
 }
 
 static enum ib_wc_status scatter(struct hcasim_qp *qp,
@@ -37,12 +38,14 @@ static enum ib_wc_status scatter(struct hcasim_qp *qp,
 		.next_sge = wqe->sges,
 		.access = IB_ACCESS_LOCAL_WRITE,
 	};
+	struct hcasim_cursor header = hcasim_cursor_at(message->header,
+						       message->header_len);
 	u32 len = message->cqe.byte_len;
 	bool copied;
 
 	if (message->header_len + len > wqe->length)
 		return IB_WC_LOC_LEN_ERR;
-	copied = hcasim_copy_in(&buffer, message->header, message->header_len) &&
+	copied = hcasim_copy(&buffer, &header, message->header_len) &&
 		 hcasim_copy(&buffer, message->payload, len);
 	hcasim_cursor_close(&buffer);
 	return copied ? IB_WC_SUCCESS : IB_WC_LOC_PROT_ERR;
@@ -85,7 +88,7 @@ static void flush(struct hcasim_qp *qp)
 	};
 
 	if (qp->state != IB_QPS_ERR ||
-	    hcasim_fault_names(&set->faults.withhold_flush, qp))
+	    hcasim_fault_names(&set->faults.withhold_flush, &qp->ibqp))
 		return;
 	cqe.visible_at_ns = ktime_get_ns();
 	while (!is_empty(&qp->own_rq))

@@ -45,30 +45,16 @@ struct transfer {
 	const struct hcasim_send_wqe *wqe;
 	const struct operation *op;
 	struct hcasim_cursor local;
-	u64 arrives_at_ns;
-	u64 done_at_ns;		/* starts as the present */
+	struct hcasim_trip trip;	/* answered now, until it crosses the link */
 };
 
-/*
- * Queue the payload behind whatever else is going its way, and work out when it
- * arrives and when the requester hears. A read's payload comes back to it.
- */
 static void cross_link(struct transfer *t)
 {
 	struct hcasim_dev *dev = to_hcasim(t->qp->ibqp.device);
-	u32 latency_ns = READ_ONCE(dev->settings->link_latency_ns);
-	bool direction = t->qp->direction ^ !!(t->op->kind & OP_READ);
-	u64 wire_ns = (u64)t->wqe->length * READ_ONCE(dev->ns_per_byte_q16) >> 16;
-	atomic64_t *link = &dev->link_idle_at_ns[direction];
-	s64 idle_at_ns = atomic64_read(link);
-	s64 sent_at_ns;
 
-	do {
-		sent_at_ns = max_t(s64, idle_at_ns, t->done_at_ns) + wire_ns;
-	} while (!atomic64_try_cmpxchg(link, &idle_at_ns, sent_at_ns));
-
-	t->arrives_at_ns = sent_at_ns + latency_ns;
-	t->done_at_ns = t->arrives_at_ns + latency_ns;
+	t->trip = hcasim_link_cross(&dev->link, dev->settings, t->qp->ibqp.qp_num,
+				    t->qp->dest_qpn, t->op->kind & OP_READ,
+				    t->wqe->length, t->trip.answered_at_ns);
 }
 
 static int access_remote(struct transfer *t, struct hcasim_qp *peer)
@@ -97,7 +83,7 @@ static int deliver(struct transfer *t, struct hcasim_qp *peer)
 	struct hcasim_message message = {
 		.payload = t->op->kind & OP_WRITE ? NULL : &t->local,
 		.cqe = {
-			.visible_at_ns = t->arrives_at_ns,
+			.visible_at_ns = t->trip.arrives_at_ns,
 			.byte_len = t->wqe->length,
 			.imm_data = t->wqe->imm_data,
 			.opcode = t->op->recv_opcode,
@@ -139,7 +125,7 @@ static int respond(struct transfer *t, struct hcasim_qp *peer)
 	u32 packets = ((max(t->wqe->length, 1U) - 1) >> t->qp->mtu_shift) + 1;
 	int status = IB_WC_SUCCESS;
 
-	if (unlikely(peer->state != IB_QPS_RTS && peer->state != IB_QPS_RTR))
+	if (unlikely(!hcasim_qp_is_receiving(peer)))
 		return IB_WC_RETRY_EXC_ERR;
 	if (t->op->kind & OP_RECEIVE && unlikely(!hcasim_recv_ready(peer)))
 		return receiver_not_ready(t->qp, peer);
@@ -171,9 +157,14 @@ static int execute_remote(struct transfer *t, struct hcasim_qp *peer)
 	t->local.next_sge = t->wqe->sges;
 	t->local.access = t->op->kind & OP_READ ? IB_ACCESS_LOCAL_WRITE : 0;
 
-	spin_lock(&peer->rq->lock);
-	status = respond(t, peer);
-	spin_unlock(&peer->rq->lock);
+	if (t->qp->raw) {
+		cross_link(t);
+		status = hcasim_raw_send(t->qp, &t->local, t->wqe->length);
+	} else {
+		spin_lock(&peer->rq->lock);
+		status = respond(t, peer);
+		spin_unlock(&peer->rq->lock);
+	}
 	hcasim_cursor_close(&t->local);
 
 	if (!status && t->wqe->opcode == IB_WR_RDMA_READ_WITH_INV)
@@ -189,18 +180,21 @@ static int execute(struct transfer *t)
 
 	if (unlikely(qp->state == IB_QPS_ERR)) {
 		/* A QP with an SRQ is drained through its send queue alone. */
-		t->done_at_ns = max(t->done_at_ns, READ_ONCE(qp->last_recv_at_ns));
-		return hcasim_fault_names(&set->faults.withhold_flush, qp) ?
+		t->trip.answered_at_ns = max(t->trip.answered_at_ns,
+					     READ_ONCE(qp->last_recv_at_ns));
+		return hcasim_fault_names(&set->faults.withhold_flush, &qp->ibqp) ?
 		       MUST_WAIT : IB_WC_WR_FLUSH_ERR;
 	}
 	if (unlikely(qp->state != IB_QPS_RTS) ||
-	    hcasim_fault_names(&set->faults.stall, qp))
+	    hcasim_fault_names(&set->faults.stall, &qp->ibqp))
 		return MUST_WAIT;
 	if (t->op->kind & OP_LOCAL)
 		return execute_local(qp->ibqp.pd, t->wqe);
+	if (qp->raw)
+		return execute_remote(t, NULL);
 	if (unlikely(!qp->peer))
 		return IB_WC_RETRY_EXC_ERR;
-	if (hcasim_fault_names(&set->faults.stall, qp->peer))
+	if (hcasim_fault_names(&set->faults.stall, &qp->peer->ibqp))
 		return MUST_WAIT;
 	return execute_remote(t, qp->peer);
 }
@@ -210,7 +204,7 @@ static void complete_send(struct transfer *t, enum ib_wc_status status)
 	struct hcasim_qp *qp = t->qp;
 	u32 index = qp->sq.completed++;
 
-	qp->last_send_at_ns = max(qp->last_send_at_ns, t->done_at_ns);
+	qp->last_send_at_ns = max(qp->last_send_at_ns, t->trip.answered_at_ns);
 	if (status || qp->signal_all || t->wqe->flags & IB_SEND_SIGNALED) {
 		struct hcasim_cqe cqe = {
 			.visible_at_ns = qp->last_send_at_ns,
@@ -241,7 +235,7 @@ static void run(struct hcasim_qp *qp)
 		struct transfer t = {
 			.qp = qp,
 			.wqe = hcasim_wqe(&qp->sq, qp->sq.completed),
-			.done_at_ns = now_ns,
+			.trip.answered_at_ns = now_ns,
 		};
 		int status;
 

@@ -8,3 +8,4 @@ subdir-ccflags-y += -I$(IB_DIM_TOP)/include $(IB_DIM_PROBED)
 obj-m += drivers/core/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
+obj-m += tests/probe/

@@ -15,7 +15,7 @@ static u32 nr_cqe(const struct load *load)
 {
 	u64 qps = DIV_ROUND_UP(load->set.qps, load->set.cqs);
 
-	return min_t(u64, qps * 2 * (load->set.ring + 1), INT_MAX);
+	return load->set.cqe ?: min_t(u64, qps * 2 * (load->set.ring + 1), INT_MAX);
 }
 
 struct ib_cq *load_cq_of(struct load *load, u32 connection, enum load_side side)

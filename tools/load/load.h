@@ -15,6 +15,14 @@
 enum load_mode { LOAD_REQUEST, LOAD_STREAM };
 enum load_side { LOAD_CLIENT, LOAD_SERVER, LOAD_NR_SIDES };
 
+enum load_sabotage {
+	LOAD_SABOTAGE_NONE,
+	LOAD_SABOTAGE_CORRUPT,
+	LOAD_SABOTAGE_LOST,
+	LOAD_SABOTAGE_DUPLICATED,
+	LOAD_SABOTAGE_KEY,
+};
+
 enum load_alloc {
 	LOAD_ALLOC_PLAIN,
 	LOAD_ALLOC_POOL,
@@ -29,6 +37,7 @@ struct load_settings {
 	u32 mode;
 	u32 qps;
 	u32 cqs;
+	u32 cqe;
 	u32 poll;
 	u32 alloc;
 	u32 ring;
@@ -49,6 +58,7 @@ struct load_settings {
 	u32 signal;
 	u32 shuffle;
 	u32 bad_posts;
+	u32 sabotage;
 	u32 patience_msecs;
 	u32 starve;
 	u32 stuck;

@@ -59,18 +59,26 @@ static void fill(struct load_slot *slot)
 {
 	struct load *load = slot->end->load;
 	u32 i, nr_words = load->set.size / sizeof(u64);
-	u64 pattern;
+	u32 sabotage = READ_ONCE(load->set.sabotage);
+	u64 pattern, sequence = slot->sequence;
 
+	if (unlikely(sabotage))
+		sequence += (sabotage == LOAD_SABOTAGE_LOST) -
+			    (sabotage == LOAD_SABOTAGE_DUPLICATED);
 	if (READ_ONCE(load->set.shuffle))
 		nr_words = 1 + random_below(slot->end, nr_words);
 	slot->sge.length = nr_words * sizeof(u64);
-	pattern = pattern_of(slot->end, slot->sequence, slot->sge.length);
+	pattern = pattern_of(slot->end, sequence, slot->sge.length);
 
 	ib_dma_sync_single_for_cpu(load->ibdev, slot->sge.addr,
 				   slot->sge.length, DMA_BIDIRECTIONAL);
-	slot->words[0] = slot->sequence;
+	slot->words[0] = sequence;
 	for (i = 1; i < nr_words; i++)
 		slot->words[i] = pattern + i;
+	if (unlikely(sabotage == LOAD_SABOTAGE_CORRUPT))
+		slot->words[nr_words - 1] ^= 1;
+	if (unlikely(sabotage == LOAD_SABOTAGE_KEY))
+		slot->sge.lkey = ~load->pd->local_dma_lkey;
 	ib_dma_sync_single_for_device(load->ibdev, slot->sge.addr,
 				      slot->sge.length, DMA_BIDIRECTIONAL);
 }

@@ -144,7 +144,7 @@ static void take_from_kernel_dim(struct ib_dim_cq *cq)
 	if (cq->hw.taken || !ib_dim_kernel_dim_present(cq->ibcq))
 		return;
 	set_taken(cq, true);
-	ib_dim_kernel_dim_park(cq->ibcq);
+	ib_dim_kernel_dim_halt(cq->ibcq);
 
 	/* Whatever it last programmed would add to our holds. */
 	mutex_lock(&cq->hw.lock);

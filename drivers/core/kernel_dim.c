@@ -27,6 +27,7 @@ void ib_dim_kernel_dim_return_switch(struct ib_dim_dev *dev)
 	dev->ibdev->use_cq_dim = dev->found_use_cq_dim;
 }
 
+/* A running poller can undo this, so a later modify_cq from it is refused. */
 void ib_dim_kernel_dim_halt(struct ib_cq *ibcq)
 {
 	WRITE_ONCE(ibcq->dim->state, DIM_APPLY_NEW_PROFILE);
@@ -50,12 +51,11 @@ bool ib_dim_kernel_dim_present(struct ib_cq *ibcq)
 	return ibcq->dim && ibcq->dim->tune_state != NEVER_RESUME;
 }
 
-/* A running poller can undo this, so a later modify_cq from it is refused. */
-void ib_dim_kernel_dim_park(struct ib_cq *ibcq)
+/* Its work may have gone to the driver before the CQ had a record. */
+void ib_dim_kernel_dim_await_command(struct ib_cq *ibcq)
 {
-	ib_dim_kernel_dim_halt(ibcq);
-	flush_work(&ibcq->dim->work);
-	ib_dim_kernel_dim_halt(ibcq);
+	if (ibcq->dim)
+		flush_work(&ibcq->dim->work);
 }
 
 bool ib_dim_kernel_dim_is_calling(struct ib_cq *ibcq)
@@ -63,8 +63,11 @@ bool ib_dim_kernel_dim_is_calling(struct ib_cq *ibcq)
 	return ibcq->dim && current_work() == &ibcq->dim->work;
 }
 
+/*
+ * Neither this nor parking waits for the work: QPs come and go on workqueues
+ * that serve memory reclaim, and those may not wait for an ordinary one.
+ */
 void ib_dim_kernel_dim_resume(struct ib_cq *ibcq)
 {
 	schedule_work(&ibcq->dim->work);
-	flush_work(&ibcq->dim->work);
 }

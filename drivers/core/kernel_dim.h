@@ -8,7 +8,7 @@ void ib_dim_kernel_dim_borrow_switch(struct ib_dim_dev *dev);
 void ib_dim_kernel_dim_return_switch(struct ib_dim_dev *dev);
 void ib_dim_kernel_dim_check_new(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 bool ib_dim_kernel_dim_present(struct ib_cq *ibcq);
-void ib_dim_kernel_dim_park(struct ib_cq *ibcq);
+void ib_dim_kernel_dim_await_command(struct ib_cq *ibcq);
 void ib_dim_kernel_dim_halt(struct ib_cq *ibcq);
 bool ib_dim_kernel_dim_is_calling(struct ib_cq *ibcq);
 void ib_dim_kernel_dim_resume(struct ib_cq *ibcq);

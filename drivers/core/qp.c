@@ -5,6 +5,7 @@
 #include <compat.h>
 
 #include "cq.h"
+#include "kernel_dim.h"
 #include "qp.h"
 #include "restrack.h"
 #include "watchdog.h"
@@ -62,6 +63,10 @@ static struct ib_dim_qp *qp_record(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 		kfree(qp);
 		return NULL;
 	}
+	if (!attr) {
+		ib_dim_kernel_dim_await_command(send_cq);
+		ib_dim_kernel_dim_await_command(qp->recv_cq->ibcq);
+	}
 
 	qp->dev = dev;
 	qp->ibqp = ibqp;
@@ -103,8 +108,13 @@ static void qp_forget(struct ib_dim_qp *qp)
 void ib_dim_qp_created(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 		       const struct ib_qp_init_attr *attr)
 {
+	struct ib_dim_srq *srq;
+
 	mutex_lock(&dev->lock);
-	qp_record(dev, ibqp, attr);
+	srq = ibqp->srq ? ib_dim_srq_find(ibqp->srq) : NULL;
+	/* Nobody will count what an unrecorded QP takes from its SRQ. */
+	if (!qp_record(dev, ibqp, attr) && srq)
+		WRITE_ONCE(srq->ring.exact, false);
 	mutex_unlock(&dev->lock);
 }
 

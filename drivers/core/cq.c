@@ -6,6 +6,7 @@
 #include "attach.h"
 #include "cq.h"
 #include "trace.h"
+#include "watchdog.h"
 
 static_assert(IS_ENABLED(CONFIG_LOCKDEP) || sizeof(struct ib_dim_cq) <= SZ_1K);
 
@@ -175,6 +176,7 @@ void ib_dim_cq_remove_qp(struct ib_dim_cq *cq)
 		return;
 
 	cq_set_attached(cq, false);
+	ib_dim_watchdog_end_probe(cq);
 	cq_pause(cq);
 	ib_dim_hold_finish(cq);
 	ib_dim_hardware_give_back(cq);

@@ -45,7 +45,9 @@ struct ib_dim_cq {
 
 	/* The watchdog's notes. */
 	u64 completions_seen;
-	u32 recoveries_seen;
+	u64 events_seen;
+	bool at_rest;
+	unsigned long probed_at;
 	unsigned long silent_since;
 
 	struct list_head dev_node;

@@ -11,6 +11,7 @@
 
 #include "cq.h"
 #include "qp.h"
+#include "watchdog.h"
 
 /* At depth 1, messages out and messages in take turns. */
 static __always_inline void take_turn(struct ib_dim_qp *qp, struct ib_dim_cq *cq,
@@ -87,10 +88,6 @@ static __always_inline void ib_dim_cq_polled(struct ib_dim_cq *cq,
 	if (polled <= 0)
 		return;
 
-	if (unlikely(READ_ONCE(cq->probed))) {
-		WRITE_ONCE(cq->probed, false);
-		cq->recoveries++;
-	}
 	cq->counters.completions += polled;
 	rcu_read_lock_sched();
 	for (; polled; polled--)
@@ -101,7 +98,8 @@ static __always_inline void ib_dim_cq_polled(struct ib_dim_cq *cq,
 /* Return: true if the CQ is held, and so must not be armed. */
 static __always_inline bool ib_dim_cq_round_ended(struct ib_dim_cq *cq)
 {
-	WRITE_ONCE(cq->probed, false);
+	if (unlikely(READ_ONCE(cq->probed)) && ib_dim_watchdog_poll_ended(cq))
+		return true;
 	return cq->counters.completions >= READ_ONCE(cq->report_at) &&
 	       ib_dim_cq_decide(cq);
 }
@@ -109,7 +107,6 @@ static __always_inline bool ib_dim_cq_round_ended(struct ib_dim_cq *cq)
 /* Return: whether to poll now. A held CQ has a poll due anyway. */
 static __always_inline bool ib_dim_cq_event(struct ib_dim_cq *cq)
 {
-	WRITE_ONCE(cq->probed, false);
 	cq->counters.events++;
 	return !READ_ONCE(cq->hold.active);
 }

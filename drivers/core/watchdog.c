@@ -12,6 +12,8 @@
 #define TICKS_PER_STALL 8
 /* The adaptive-moderation switch has no notifier, so it is read at each tick. */
 #define LONGEST_TICK_MSECS 250
+/* Well beyond the longest moderation, even in a virtual machine. */
+#define EVENT_OVERDUE_JIFFIES (HZ / 10)
 
 static const char *const stall_reasons[] = {
 	[IB_DIM_STALL_NO_RESPONSE] = "no-response",
@@ -33,34 +35,93 @@ static unsigned long stall_jiffies(const struct ib_dim_dev *dev)
 	return msecs_to_jiffies(dev->settings.stall_msecs);
 }
 
-/* If this poll finds anything, no event announced it: that is a recovery. */
+/* Whether a probe has found completions that no event has announced. */
+static bool found_unannounced(const struct ib_dim_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+
+	return READ_ONCE(cq->probed) &&
+	       READ_ONCE(cq->counters.events) == cq->events_seen &&
+	       READ_ONCE(cq->counters.completions) != cq->completions_seen;
+}
+
+void ib_dim_watchdog_end_probe(struct ib_dim_cq *cq)
+{
+	unsigned long flags;
+	bool recovered;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	recovered = found_unannounced(cq);
+	cq->recoveries += recovered;
+	WRITE_ONCE(cq->probed, false);
+	spin_unlock_irqrestore(&cq->lock, flags);
+
+	if (recovered)
+		ibdev_warn_ratelimited(cq->dev->ibdev,
+				       "ib_dim: cqn %u: recovered completions whose event was lost\n",
+				       cq->ibcq->res.id);
+}
+
+/*
+ * A probe may merely have overtaken the event for what it found. So the CQ is
+ * served by timer, and not armed again, until that event comes or is overdue.
+ *
+ * Return: true if the CQ is held.
+ */
+bool ib_dim_watchdog_poll_ended(struct ib_dim_cq *cq)
+{
+	unsigned long flags;
+	bool wait;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	wait = cq->attached && found_unannounced(cq) &&
+	       time_before(jiffies, cq->probed_at + EVENT_OVERDUE_JIFFIES);
+	if (wait && !cq->hold.active)
+		ib_dim_hold_begin(cq, ktime_get_ns(),
+				  cq->settings.max_usecs * NSEC_PER_USEC);
+	spin_unlock_irqrestore(&cq->lock, flags);
+
+	if (!wait)
+		ib_dim_watchdog_end_probe(cq);
+	return wait;
+}
+
+static bool unchanged_since_check(const struct ib_dim_cq *cq)
+{
+	return READ_ONCE(cq->counters.completions) == cq->completions_seen &&
+	       READ_ONCE(cq->counters.events) == cq->events_seen;
+}
+
+/* Only a CQ that has been at rest for a tick is surely waiting for an event. */
 static void probe(struct ib_dim_cq *cq)
 {
 	if (!cq->attached)
 		return;
-	cq->silent_since = jiffies;
 
 	local_bh_disable();
-	if (!READ_ONCE(cq->hold.active) && !ib_dim_cq_poller_busy(cq->ibcq)) {
-		WRITE_ONCE(cq->probed, true);
+	spin_lock_irq(&cq->lock);
+	if (!cq->hold.active && !ib_dim_cq_poller_busy(cq->ibcq)) {
+		if (cq->at_rest && unchanged_since_check(cq)) {
+			cq->probed_at = jiffies;
+			WRITE_ONCE(cq->probed, true);
+		}
 		cq->schedule_poller(cq->ibcq, cq->ibcq->cq_context);
 	}
+	spin_unlock_irq(&cq->lock);
 	local_bh_enable();
+	cq->silent_since = jiffies;
 }
 
 static void check_cq(struct ib_dim_cq *cq, unsigned long limit)
 {
-	u64 activity = READ_ONCE(cq->counters.completions);
-	u32 recoveries = READ_ONCE(cq->recoveries);
+	/* Its poller is comparing with the notes. */
+	if (READ_ONCE(cq->probed))
+		return;
 
-	if (recoveries != cq->recoveries_seen) {
-		cq->recoveries_seen = recoveries;
-		ibdev_warn_ratelimited(cq->dev->ibdev,
-				       "ib_dim: cqn %u: recovered completions whose event was lost\n",
-				       cq->ibcq->res.id);
-	}
-	if (activity != cq->completions_seen) {
-		cq->completions_seen = activity;
+	cq->at_rest = unchanged_since_check(cq);
+	if (!cq->at_rest) {
+		cq->completions_seen = READ_ONCE(cq->counters.completions);
+		cq->events_seen = READ_ONCE(cq->counters.events);
 		cq->silent_since = jiffies;
 	} else if (time_after_eq(jiffies, cq->silent_since + limit)) {
 		probe(cq);

@@ -26,6 +26,11 @@ bool complain_of_rights(void)
 	return complain("permission denied: this needs CAP_NET_ADMIN on the host");
 }
 
+static bool complain_of_unload(void)
+{
+	return complain("the ib_dim module was unloaded");
+}
+
 static bool complain_of_netlink(int err)
 {
 	return complain("netlink: %s", nl_geterror(err));
@@ -170,6 +175,9 @@ static bool ask(struct nl_msg *message, struct exchange *exchange,
 		return true;
 	if (exchange->error == EPERM)
 		return complain_of_rights();
+	/* Only generic netlink itself gives no reason for this. */
+	if (exchange->error == ENOENT && !*exchange->reason)
+		return complain_of_unload();
 
 	reason = *exchange->reason ? exchange->reason : strerror(exchange->error);
 	if (cqn && exchange->error != ENODEV)
@@ -237,5 +245,5 @@ bool kernel_listen(row_fn *fn, void *context)
 	/* That is what libnl calls ENOBUFS. */
 	while ((err = receive(&exchange)) == -NLE_NOMEM)
 		complain("events came too fast and some were lost; see 'ibdim event show'");
-	return err ? complain_of_netlink(err) : complain("the ib_dim module was unloaded");
+	return err ? complain_of_netlink(err) : complain_of_unload();
 }

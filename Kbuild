@@ -9,3 +9,8 @@ obj-m += drivers/core/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
 obj-m += tests/probe/
+
+# What DKMS builds: no software adapter, load generator or test. Keep this last.
+ifdef IB_DIM_PRODUCT_ONLY
+obj-m := $(filter drivers/core/ drivers/hw/%,$(obj-m))
+endif

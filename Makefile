@@ -30,3 +30,9 @@ lint:
 
 bench:
 	@tools/bench/run
+
+.PHONY: test-dkms
+test-dkms:
+	@DKMS_IN_GUEST=y tests/run '^package/.*_installs' host
+
+include packaging/install.mk

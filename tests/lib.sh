@@ -2,23 +2,10 @@
 # shellcheck shell=bash
 # In a guest: assertions and fixtures for tests/guest/*.sh.
 
+# shellcheck source=tests/assert.sh
+. /src/tests/assert.sh
 # shellcheck source=tools/guest/fabric.sh
 . /src/tools/guest/fabric.sh
-
-fail() {
-	echo "$*" >&2
-	exit 1
-}
-
-# check DESCRIPTION ARITHMETIC-EXPRESSION
-check() {
-	(($2)) || fail "$1: expected $2"
-}
-
-# same DESCRIPTION EXPECTED ACTUAL
-same() {
-	[[ $2 == "$3" ]] || fail "$1: expected '$2', got '$3'"
-}
 
 # refused PATTERN COMMAND...: it must fail, and its output or the kernel's
 # new messages must match the extended regular expression.

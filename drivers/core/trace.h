@@ -26,7 +26,8 @@ TRACE_EVENT(ib_dim_measure,
 			     __field(u32, sends)
 			     __field(u32, recvs)
 			     __field(u32, out_of_turn)
-			     __field(u32, held_ns)),
+			     __field(u32, held_ns)
+			     __field(u32, submitter_sleeps)),
 	    TP_fast_assign(__entry->dev_index = cq->dev->ibdev->index;
 			   __entry->cqn = cq->ibcq->res.id;
 			   __entry->completions = sample->totals.completions;
@@ -35,11 +36,13 @@ TRACE_EVENT(ib_dim_measure,
 			   __entry->sends = sample->totals.sends;
 			   __entry->recvs = sample->totals.recvs;
 			   __entry->out_of_turn = sample->totals.out_of_turn;
-			   __entry->held_ns = sample->held_ns;),
-	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_ns=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u",
+			   __entry->held_ns = sample->held_ns;
+			   __entry->submitter_sleeps = sample->totals.submitter_sleeps;),
+	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_ns=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u submitter_sleeps=%u",
 		      __entry->dev_index, __entry->cqn, __entry->completions,
 		      __entry->events, __entry->idle_ns, __entry->sends,
-		      __entry->recvs, __entry->out_of_turn, __entry->held_ns));
+		      __entry->recvs, __entry->out_of_turn, __entry->held_ns,
+		      __entry->submitter_sleeps));
 
 TRACE_EVENT(ib_dim_decide,
 	    TP_PROTO(const struct ib_dim_cq *cq),

@@ -7,6 +7,7 @@
 
 enum {
 	WINDOW_COMPLETIONS = 32,
+	STEADY_COMPLETIONS = 256,
 	WINDOW_HOLDS = 2,
 	BASELINE_HOLDS = 64,
 	FIRST_PAUSE_HOLDS = 16,
@@ -41,9 +42,10 @@ static void extend(struct ib_dim_interval *interval,
 	interval->events += to->totals.events - from->totals.events;
 	interval->sends += to->totals.sends - from->totals.sends;
 	interval->recvs += to->totals.recvs - from->totals.recvs;
-	interval->submitter_slept |= to->totals.submitter_sleeps !=
-				     from->totals.submitter_sleeps;
 	interval->out_of_turn += to->totals.out_of_turn - from->totals.out_of_turn;
+	if (!to->submitter_is_proxy &&
+	    to->totals.submitter_sleeps != from->totals.submitter_sleeps)
+		interval->submitter_slept = true;
 }
 
 static bool is_two_way(const struct ib_dim_interval *interval)
@@ -180,6 +182,23 @@ static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round
 		end_run(ctl);
 }
 
+/* A load that has been steady for a while is looked at less often. */
+static void plan_next_sample(const struct ib_dim_adaptive *ctl,
+			     struct ib_dim_decision *decision)
+{
+	bool steady = ctl->baseline.completions >= STEADY_COMPLETIONS;
+	bool barred = ctl->pause_left_ns && !ctl->pause_is_for_scouts;
+
+	if (ctl->hold_ns)
+		decision->quiet_completions = 0;
+	else if (steady)
+		decision->quiet_completions = STEADY_COMPLETIONS;
+	else
+		decision->quiet_completions = WINDOW_COMPLETIONS;
+	decision->roused_completions = barred ? decision->quiet_completions :
+						WINDOW_COMPLETIONS;
+}
+
 void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 			    const struct ib_dim_sample *sample,
 			    struct ib_dim_decision *decision)
@@ -202,5 +221,5 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 	decision->run = ctl->run;
 	decision->hold_ns = ctl->hold_ns;
 	decision->hold_now = ctl->hold_ns && polled_any;
-	decision->quiet_completions = ctl->hold_ns ? 0 : WINDOW_COMPLETIONS;
+	plan_next_sample(ctl, decision);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A CQ's record: its lifetime, its settings, and the step from policy to actuator. */
+/* A CQ's record: its lifetime and its settings. */
 #include <linux/module.h>
 #include <linux/slab.h>
 
 #include "attach.h"
 #include "cq.h"
-#include "trace.h"
+#include "neighbours.h"
 #include "watchdog.h"
 
 static_assert(IS_ENABLED(CONFIG_LOCKDEP) || sizeof(struct ib_dim_cq) <= SZ_1K);
@@ -68,7 +68,7 @@ struct ib_dim_cq *ib_dim_cq_record(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 	cq->dev = dev;
 	cq->ibcq = ibcq;
 	cq->left_alone = ib_dim_cq_why_left_alone(ibcq);
-	cq->report_at = U64_MAX;
+	ib_dim_cq_report_at(cq, U64_MAX, U64_MAX);
 	spin_lock_init(&cq->lock);
 	ib_dim_hold_init(cq);
 	ib_dim_hardware_init(cq);
@@ -83,7 +83,7 @@ static void cq_pause(struct ib_dim_cq *cq)
 	spin_lock_irq(&cq->lock);
 	cq->settings.policy = IB_DIM_POLICY_INHERIT;
 	cq->decision = (struct ib_dim_decision) {};
-	WRITE_ONCE(cq->report_at, U64_MAX);
+	ib_dim_cq_report_at(cq, U64_MAX, U64_MAX);
 	spin_unlock_irq(&cq->lock);
 
 	ib_dim_hold_end_early(cq);
@@ -106,7 +106,7 @@ void ib_dim_cq_reconfigure(struct ib_dim_cq *cq)
 	cq->settings = settings;
 	ib_dim_policy_start(&cq->policy, &settings, &cq->decision);
 	ib_dim_hardware_request(cq);
-	WRITE_ONCE(cq->report_at, 0);
+	ib_dim_cq_report_at(cq, 0, 0);
 	spin_unlock_irq(&cq->lock);
 }
 
@@ -179,6 +179,7 @@ void ib_dim_cq_remove_qp(struct ib_dim_cq *cq)
 	ib_dim_watchdog_end_probe(cq);
 	cq_pause(cq);
 	ib_dim_hold_finish(cq);
+	ib_dim_neighbours_leave(cq);
 	ib_dim_hardware_give_back(cq);
 	ib_dim_unwrap_handler(cq);
 }
@@ -216,58 +217,4 @@ void ib_dim_cq_free_all(struct ib_dim_dev *dev)
 
 	list_for_each_entry_safe(cq, next, &dev->cqs, dev_node)
 		kfree(cq);
-}
-
-static void consult_policy(struct ib_dim_cq *cq, u64 now_ns)
-{
-	struct ib_dim_sample sample = {
-		.now_ns = now_ns,
-		.totals = cq->counters,
-		.idle_ns = ib_dim_idle_ns(&cq->idle, READ_ONCE(cq->submitter_cpu)),
-	};
-	u32 quiet;
-
-	ib_dim_hold_describe(cq, &sample);
-	trace_ib_dim_measure(cq, &sample);
-	ib_dim_policy_decide(&cq->policy, &cq->settings, &sample, &cq->decision);
-	trace_ib_dim_decide(cq);
-
-	quiet = cq->decision.quiet_completions;
-	WRITE_ONCE(cq->report_at, quiet ? sample.totals.completions + quiet : 0);
-}
-
-/*
- * The poller has emptied the CQ and is about to arm it.
- *
- * Return: true if the CQ is held instead.
- */
-bool ib_dim_cq_decide(struct ib_dim_cq *cq)
-{
-	unsigned long flags;
-	u64 now_ns;
-	bool held;
-
-	spin_lock_irqsave(&cq->lock, flags);
-	/* A poll that was queued before the hold began leaves it as it is. */
-	if (!cq->hold.active && cq->settings.policy) {
-		now_ns = ktime_get_ns();
-		consult_policy(cq, now_ns);
-		if (!ib_dim_hardware_request(cq) && cq->decision.hold_now)
-			ib_dim_hold_begin(cq, now_ns, cq->decision.hold_ns);
-	}
-	held = cq->hold.active;
-	spin_unlock_irqrestore(&cq->lock, flags);
-	return held;
-}
-
-/* ib_core would leave the CQ unarmed for good. Poll it again, and so retry. */
-void ib_dim_cq_arm_failed(struct ib_dim_cq *cq)
-{
-	unsigned long flags;
-
-	spin_lock_irqsave(&cq->lock, flags);
-	if (cq->attached && !cq->hold.active)
-		ib_dim_hold_begin(cq, ktime_get_ns(),
-				  cq->settings.max_usecs * NSEC_PER_USEC);
-	spin_unlock_irqrestore(&cq->lock, flags);
 }

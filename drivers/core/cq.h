@@ -23,7 +23,9 @@ struct ib_dim_cq {
 	struct ib_dim_counters counters;
 	u64 polls;
 	u64 report_at;		/* the completion count that is next worth a sample */
+	u64 roused_report_at;	/* the same, should something happen first */
 	unsigned int submitter_cpu;
+	unsigned int submitter_flags;
 	bool probed;		/* the watchdog, and no event, started this poll */
 	u32 recoveries;
 
@@ -57,6 +59,21 @@ struct ib_dim_cq {
 static __always_inline struct ib_dim_cq *ib_dim_cq_find(const struct ib_cq *ibcq)
 {
 	return ib_dim_index_find(&ib_dim_object_index, ibcq);
+}
+
+static inline void ib_dim_cq_report_at(struct ib_dim_cq *cq, u64 quiet, u64 roused)
+{
+	WRITE_ONCE(cq->roused_report_at, roused);
+	WRITE_ONCE(cq->report_at, quiet);
+}
+
+/* From any context. Losing a race here only puts a sample off. */
+static __always_inline void ib_dim_cq_rouse(struct ib_dim_cq *cq)
+{
+	u64 roused = READ_ONCE(cq->roused_report_at);
+
+	if (roused < READ_ONCE(cq->report_at))
+		WRITE_ONCE(cq->report_at, roused);
 }
 
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq);

@@ -17,8 +17,10 @@
 static __always_inline void take_turn(struct ib_dim_qp *qp, struct ib_dim_cq *cq,
 				      enum ib_dim_turn turn)
 {
-	if (unlikely(qp->last_turn == turn))
+	if (unlikely(qp->last_turn == turn)) {
 		cq->counters.out_of_turn++;
+		ib_dim_cq_rouse(cq);
+	}
 	qp->last_turn = turn;
 }
 
@@ -50,6 +52,7 @@ static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 		take_turn(qp, cq, IB_DIM_TURN_SENT);
 	}
 	cq->counters.submitter_sleeps = current->nvcsw;
+	cq->submitter_flags = current->flags;
 	WRITE_ONCE(cq->submitter_cpu, raw_smp_processor_id());
 	return end;
 }

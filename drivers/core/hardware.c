@@ -71,7 +71,7 @@ static void apply_wanted(struct work_struct *work)
 			       cq->ibcq->res.id, ERR_PTR(err));
 	spin_lock_irq(&cq->lock);
 	hw->in_use = false;
-	WRITE_ONCE(cq->report_at, 0);
+	ib_dim_cq_report_at(cq, 0, 0);
 	spin_unlock_irq(&cq->lock);
 }
 

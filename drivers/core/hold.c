@@ -6,45 +6,11 @@
 #include <compat.h>
 
 #include "cq.h"
+#include "neighbours.h"
 #include "trace.h"
 
 /* A post may end a hold in this last part of it. */
 #define DUE_SHARE 12
-
-/*
- * The CQs that each CPU has held most lately. A target posts nothing during
- * its own hold, so it needs its neighbours' posts to do without a timer. Two
- * slots catch the busiest CQs, and need no lock. They are read under RCU.
- */
-struct neighbours {
-	struct ib_dim_cq *cqs[2];
-	unsigned int nr_joined;
-};
-
-static DEFINE_PER_CPU(struct neighbours, neighbours);
-
-static void join_neighbours(struct ib_dim_cq *cq)
-{
-	struct neighbours *here = this_cpu_ptr(&neighbours);
-	int i;
-
-	for (i = 0; i < ARRAY_SIZE(here->cqs); i++)
-		if (READ_ONCE(here->cqs[i]) == cq)
-			return;
-	WRITE_ONCE(here->cqs[here->nr_joined++ % ARRAY_SIZE(here->cqs)], cq);
-}
-
-static void leave_neighbours(struct ib_dim_cq *cq)
-{
-	struct neighbours *there;
-	int cpu, i;
-
-	for_each_possible_cpu(cpu) {
-		there = per_cpu_ptr(&neighbours, cpu);
-		for (i = 0; i < ARRAY_SIZE(there->cqs); i++)
-			cmpxchg(&there->cqs[i], cq, NULL);
-	}
-}
 
 static void release(struct ib_dim_cq *cq, enum ib_dim_release why, u64 now_ns)
 {
@@ -54,6 +20,8 @@ static void release(struct ib_dim_cq *cq, enum ib_dim_release why, u64 now_ns)
 	lockdep_assert_held(&cq->lock);
 
 	WRITE_ONCE(hold->active, false);
+	WRITE_ONCE(hold->due_ns, U64_MAX);
+	WRITE_ONCE(hold->posts_left, 0);
 	hold->releases[why]++;
 	hold->total_ns += held_ns;
 	hold->longest_ns = max(hold->longest_ns, held_ns);
@@ -76,6 +44,7 @@ static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 
 void ib_dim_hold_init(struct ib_dim_cq *cq)
 {
+	cq->hold.due_ns = U64_MAX;
 	hrtimer_setup(&cq->hold.timer, hold_expired, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_ABS_PINNED);
 }
@@ -90,28 +59,8 @@ void ib_dim_hold_begin(struct ib_dim_cq *cq, u64 now_ns, u32 hold_ns)
 	hold->posts_left = cq->decision.count;
 	WRITE_ONCE(hold->due_ns, now_ns + hold_ns - hold_ns / DUE_SHARE);
 	WRITE_ONCE(hold->active, true);
-	join_neighbours(cq);
+	ib_dim_neighbours_join(&ib_dim_holding, cq);
 	hrtimer_start(&hold->timer, now_ns + hold_ns, HRTIMER_MODE_ABS_PINNED);
-}
-
-void ib_dim_hold_describe(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
-{
-	struct neighbours *here = this_cpu_ptr(&neighbours);
-	int i;
-
-	lockdep_assert_held(&cq->lock);
-
-	sample->held_ns = cq->hold.unreported_ns;
-	cq->hold.unreported_ns = 0;
-
-	rcu_read_lock();
-	for (i = 0; i < ARRAY_SIZE(here->cqs); i++) {
-		struct ib_dim_cq *other = READ_ONCE(here->cqs[i]);
-
-		if (other && READ_ONCE(other->hold.active))
-			sample->neighbours_run |= READ_ONCE(other->decision.run);
-	}
-	rcu_read_unlock();
 }
 
 /*
@@ -135,39 +84,38 @@ static void release_now(struct ib_dim_cq *cq, enum ib_dim_release why)
 		local_bh_enable();
 }
 
-static bool is_due(const struct ib_dim_cq *cq, u64 *now_ns)
+static bool is_due(const struct ib_dim_cq *cq, u64 now_ns)
 {
-	if (!cq || !READ_ONCE(cq->hold.active))
-		return false;
-	if (!*now_ns)
-		*now_ns = ktime_get_ns();
-	return *now_ns >= READ_ONCE(cq->hold.due_ns);
+	return cq && now_ns >= READ_ONCE(cq->hold.due_ns);
+}
+
+static noinline void release_by_post(struct ib_dim_cq *cq)
+{
+	/* The poll would be left to ksoftirqd, which is later than the timer. */
+	if (!irqs_disabled())
+		release_now(cq, IB_DIM_RELEASE_POST);
 }
 
 /*
- * A hold that is nearly over is cheaper to end here than in an interrupt. The
- * caller may hold a lock that handlers take, so this only schedules the poller.
+ * A hold that is nearly over is cheaper to end here than in an interrupt. That
+ * goes for the neighbours too, since a target posts nothing while it is held.
+ * The caller may hold a lock that handlers take, so this never polls.
  */
 void ib_dim_hold_saw_post(struct ib_dim_cq *cq)
 {
 	struct ib_dim_hold *hold = &cq->hold;
-	struct neighbours *here;
-	u64 now_ns = 0;
-	int i;
+	u64 now_ns = ktime_get_ns();
+	struct ib_dim_cq *other;
+	int slot;
 
-	/* The poll would be left to ksoftirqd, which is later than the timer. */
-	if (irqs_disabled())
-		return;
-	if ((hold->posts_left && !--hold->posts_left) || is_due(cq, &now_ns))
-		release_now(cq, IB_DIM_RELEASE_POST);
+	if ((hold->posts_left && !--hold->posts_left) || is_due(cq, now_ns))
+		release_by_post(cq);
 
 	rcu_read_lock();
-	here = raw_cpu_ptr(&neighbours);
-	for (i = 0; i < ARRAY_SIZE(here->cqs); i++) {
-		struct ib_dim_cq *other = READ_ONCE(here->cqs[i]);
-
-		if (other != cq && is_due(other, &now_ns))
-			release_now(other, IB_DIM_RELEASE_POST);
+	for (slot = 0; slot < IB_DIM_NR_NEIGHBOURS; slot++) {
+		other = ib_dim_neighbour(&ib_dim_holding, slot);
+		if (is_due(other, now_ns))
+			release_by_post(other);
 	}
 	rcu_read_unlock();
 }
@@ -181,6 +129,5 @@ void ib_dim_hold_end_early(struct ib_dim_cq *cq)
 void ib_dim_hold_finish(struct ib_dim_cq *cq)
 {
 	WARN_ON_ONCE(READ_ONCE(cq->hold.active));
-	leave_neighbours(cq);
 	hrtimer_cancel(&cq->hold.timer);
 }

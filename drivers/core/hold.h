@@ -5,7 +5,6 @@
 #include <linux/hrtimer.h>
 
 struct ib_dim_cq;
-struct ib_dim_sample;
 
 enum ib_dim_release {
 	IB_DIM_RELEASE_TIMER,
@@ -14,13 +13,13 @@ enum ib_dim_release {
 	IB_DIM_NR_RELEASES
 };
 
-/* Under cq->lock; the data path peeks at @active and @due_ns without it. */
+/* Under cq->lock; the data path uses the first three as hints without it. */
 struct ib_dim_hold {
 	bool active;
-	u32 posts_left;
+	u32 posts_left;		/* that will end it, or 0 */
+	u64 due_ns;		/* from when a post may end it, or U64_MAX */
 	u32 unreported_ns;	/* the last hold, until the policy has heard of it */
 	u64 began_ns;
-	u64 due_ns;		/* from when a post may end it */
 	struct hrtimer timer;
 
 	u64 releases[IB_DIM_NR_RELEASES];
@@ -30,7 +29,6 @@ struct ib_dim_hold {
 
 void ib_dim_hold_init(struct ib_dim_cq *cq);
 void ib_dim_hold_begin(struct ib_dim_cq *cq, u64 now_ns, u32 hold_ns);
-void ib_dim_hold_describe(struct ib_dim_cq *cq, struct ib_dim_sample *sample);
 void ib_dim_hold_saw_post(struct ib_dim_cq *cq);
 void ib_dim_hold_end_early(struct ib_dim_cq *cq);
 void ib_dim_hold_finish(struct ib_dim_cq *cq);

@@ -64,6 +64,7 @@ void ib_dim_policy_start(struct ib_dim_policy_state *state,
 		break;
 	default:
 		decision->quiet_completions = U32_MAX;
+		decision->roused_completions = U32_MAX;
 	}
 }
 

@@ -22,6 +22,7 @@ struct ib_dim_sample {
 	u32 held_ns;		/* the hold that this poll ended, or 0 */
 	u32 idle_ns;		/* since the last sample, on the load's busiest CPU */
 	u32 neighbours_run;	/* of another CQ that this CPU is holding, or 0 */
+	bool submitter_is_proxy;	/* so its sleeping says nothing of the load */
 };
 
 struct ib_dim_decision {
@@ -30,6 +31,7 @@ struct ib_dim_decision {
 	bool hold_now;		/* software: begin a hold, rather than arm */
 	u32 run;		/* names a run of holds that gather; 0 is none */
 	u32 quiet_completions;	/* arm without asking until so many have passed */
+	u32 roused_completions;	/* or so many, on overlap or a neighbour's run */
 };
 
 #endif /* IB_DIM_SAMPLE_H */

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The end of a poll round: from a sample, through the policy, to an actuator. */
+#include <linux/sched.h>
+
+#include "cq.h"
+#include "neighbours.h"
+#include "trace.h"
+
+static void take_sample(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
+{
+	sample->now_ns = ktime_get_ns();
+	sample->totals = cq->counters;
+	sample->held_ns = cq->hold.unreported_ns;
+	cq->hold.unreported_ns = 0;
+	sample->idle_ns = ib_dim_idle_ns(&cq->idle, READ_ONCE(cq->submitter_cpu));
+	sample->neighbours_run = cq->decision.hold_ns ? 0 : ib_dim_neighbours_run();
+	/*
+	 * The block layer may dispatch from a worker. On a CQ that a worker
+	 * polls, the one that posts is as a rule the poller, answering.
+	 */
+	sample->submitter_is_proxy = (cq->submitter_flags & PF_WQ_WORKER) &&
+				     cq->ibcq->poll_ctx == IB_POLL_SOFTIRQ;
+}
+
+static void consult_policy(struct ib_dim_cq *cq, const struct ib_dim_sample *sample)
+{
+	struct ib_dim_decision *decision = &cq->decision;
+	u64 completions = sample->totals.completions;
+	u32 last_run = decision->run;
+
+	trace_ib_dim_measure(cq, sample);
+	ib_dim_policy_decide(&cq->policy, &cq->settings, sample, decision);
+	trace_ib_dim_decide(cq);
+
+	if (decision->quiet_completions) {
+		ib_dim_cq_report_at(cq, completions + decision->quiet_completions,
+				    completions + decision->roused_completions);
+		ib_dim_neighbours_join(&ib_dim_resting, cq);
+	} else {
+		ib_dim_cq_report_at(cq, 0, 0);
+	}
+	if (decision->run && !last_run)
+		ib_dim_neighbours_rouse();
+}
+
+/*
+ * The poller has emptied the CQ and is about to arm it.
+ *
+ * Return: true if the CQ is held instead.
+ */
+bool ib_dim_cq_decide(struct ib_dim_cq *cq)
+{
+	struct ib_dim_sample sample;
+	unsigned long flags;
+	bool held;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	/* A poll that was queued before the hold began leaves it as it is. */
+	if (!cq->hold.active && cq->settings.policy) {
+		take_sample(cq, &sample);
+		consult_policy(cq, &sample);
+		if (!ib_dim_hardware_request(cq) && cq->decision.hold_now)
+			ib_dim_hold_begin(cq, sample.now_ns, cq->decision.hold_ns);
+	}
+	held = cq->hold.active;
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return held;
+}
+
+/* ib_core would leave the CQ unarmed for good. Poll it again, and so retry. */
+void ib_dim_cq_arm_failed(struct ib_dim_cq *cq)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	if (cq->attached && !cq->hold.active)
+		ib_dim_hold_begin(cq, ktime_get_ns(),
+				  cq->settings.max_usecs * NSEC_PER_USEC);
+	spin_unlock_irqrestore(&cq->lock, flags);
+}

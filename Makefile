@@ -29,7 +29,7 @@ lint:
 	@tools/lint
 
 bench:
-	@tools/bench/run
+	@tools/bench/run $(SETUPS)
 
 .PHONY: test-dkms
 test-dkms:

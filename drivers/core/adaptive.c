@@ -1,37 +1,98 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * The adaptive policy: hold completions only while that makes the load faster.
+ *
+ * 1. The trade
+ *
+ * An event costs an interrupt and often a wake-up. A hold spreads that cost
+ * over whatever it gathers, and delays all of it. So it pays only if the CPU is
+ * the bottleneck and the load has other work to get on with. Rates cannot tell:
+ * depth 1 beside a CPU hog is as busy as depth 64. So the controller measures
+ * the load unmoderated, tries holding, and keeps an account of the difference.
+ *
+ * 2. At rest
+ *
+ * Nothing is held. Windows of samples add up to a baseline: the pace, in ns for
+ * each completion, and the gap between requests. A run may begin if the CPU had
+ * next to no idle time, the longest hold would span two gaps, and requests
+ * overlap. At depth 1 a QP's messages out and in take turns, and each event
+ * brings one request; anything else is overlap.
+ *
+ * A saturated CPU can hide overlap. If each request is answered while its
+ * submitter is still preempted by the interrupts, depth 64 runs in the same
+ * lockstep as depth 1. Only a hold can tell those apart, so if the submitter
+ * never sleeps, one hold is tried as a scout. The responder's side sees no
+ * submitter; it tries when another CQ on its CPU has found overlap.
+ *
+ * 3. In a run
+ *
+ * Each poll is followed by a hold, unless it was empty. The hold starts at
+ * three gaps and grows by a sixteenth each round, up to the limit. Time that
+ * the CPU spent idle was time in which the load waited for us, and comes off it.
+ *
+ * Each round is credited with what its completions would have taken at the
+ * baseline's pace, less what they did take. For example, at a pace of 19 us a
+ * round of 26 completions in 330 us saves 164 us. If the load was waiting, and
+ * 8 came in 220 us, the round loses 68 us. Errors from where batches happen to
+ * fall cancel out in the sum. Savings are capped, so old gains cannot hide a
+ * new loss for long.
+ *
+ * A run ends when it is overdrawn, when two rounds in a row show no overlap
+ * (one, if none has yet), or when its baseline is too old to trust.
+ *
+ * 4. Pauses
+ *
+ * After a run comes a pause, many times longer than whatever the run lost, and
+ * four times longer again for each short run in a row. That bounds the cost of
+ * trying. If the run only lacked overlap, new overlap ends the pause at once.
+ *
+ * Every time here is a multiple of the limit or of something measured, so
+ * nothing depends on the speed of the machine. The ib_dim_measure and
+ * ib_dim_decide tracepoints show each step.
+ */
 #include <linux/limits.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
 
 #include "adaptive.h"
 
+/* "HOLDS" are multiples of the longest hold, and a "SHARE" of n is 1/n. */
 enum {
+	/* The least that gives a usable pace. */
 	WINDOW_COMPLETIONS = 32,
-	STEADY_COMPLETIONS = 256,
 	WINDOW_HOLDS = 2,
+	/* A steady load is sampled less often, since that is all cost. */
+	STEADY_COMPLETIONS = 256,
+	/* Long enough to average out a neighbour's batches, or a hog's slices. */
 	BASELINE_HOLDS = 64,
-	FIRST_PAUSE_HOLDS = 16,
+	/* With more idle time than this, the CPU is not the bottleneck. */
 	IDLE_SHARE = 8,
-	FIRST_BATCH = 3,
+
+	FIRST_HOLD_GAPS = 3,
+	GROWTH_SHARE = 16,
+	/* A run must beat the baseline by this much to be worth its latency. */
 	MARGIN_SHARE = 32,
-	OVERDRAFT_HOLDS = 4,
+	/* Covers the time until a neighbour joins in, and one batch's error. */
+	OVERDRAFT_GAPS = 16,
+	OVERDRAFT_ROUNDS = 2,
 	SAVINGS_HOLDS = 16,
 	MAX_MISSES = 2,
-	PROVEN_ROUNDS = 64,
+	SHORT_RUN_ROUNDS = 64,
 	LONGEST_RUN_ROUNDS = 4096,
+
+	/* The shortest pause is enough for a new baseline. */
+	PAUSE_HOLDS = 16,
+	PAUSE_PER_LOSS = 32,
+	LONGEST_PAUSE_HOLDS = 2048,
 	MAX_FAILURES = 3,
 };
-
-void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns)
-{
-	*ctl = (struct ib_dim_adaptive) { .max_hold_ns = max_hold_ns };
-}
 
 static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
 {
 	return (s64)ctl->max_hold_ns * count;
 }
 
+/* A clock that jumps counts as no time backwards, and 4 s at most forwards. */
 static void extend(struct ib_dim_interval *interval,
 		   const struct ib_dim_sample *from,
 		   const struct ib_dim_sample *to)
@@ -54,6 +115,7 @@ static bool is_two_way(const struct ib_dim_interval *interval)
 	       interval->recvs > interval->sends / 2;
 }
 
+/* A request and its response make several completions, but one receive. */
 static u32 requests(const struct ib_dim_interval *interval, bool two_way)
 {
 	return two_way ? interval->recvs : interval->completions;
@@ -65,25 +127,29 @@ static bool shows_overlap(const struct ib_dim_interval *interval, bool two_way)
 	       requests(interval, two_way) > max(interval->events, 1U);
 }
 
-static void add_to_baseline(struct ib_dim_adaptive *ctl)
+static void add_window_to_baseline(struct ib_dim_adaptive *ctl)
 {
 	struct ib_dim_interval *sum = &ctl->baseline, *window = &ctl->window;
-	bool decay = sum->ns > holds(ctl, BASELINE_HOLDS);
+	bool halve = sum->ns > holds(ctl, BASELINE_HOLDS);
 
-	sum->ns = (sum->ns >> decay) + window->ns;
-	sum->completions = (sum->completions >> decay) + window->completions;
-	sum->events = (sum->events >> decay) + window->events;
-	sum->sends = (sum->sends >> decay) + window->sends;
-	sum->recvs = (sum->recvs >> decay) + window->recvs;
-	sum->out_of_turn = (sum->out_of_turn >> decay) + window->out_of_turn;
+	sum->ns = (sum->ns >> halve) + window->ns;
+	sum->completions = (sum->completions >> halve) + window->completions;
+	sum->events = (sum->events >> halve) + window->events;
+	sum->sends = (sum->sends >> halve) + window->sends;
+	sum->recvs = (sum->recvs >> halve) + window->recvs;
+	sum->out_of_turn = (sum->out_of_turn >> halve) + window->out_of_turn;
 }
 
-static bool worth_trying(struct ib_dim_adaptive *ctl, bool two_way)
+static bool is_barred(const struct ib_dim_adaptive *ctl)
+{
+	return ctl->pause_left_ns && ctl->pause_is_firm;
+}
+
+static bool worth_trying(const struct ib_dim_adaptive *ctl, bool two_way)
 {
 	u32 neighbours_run = ctl->last.neighbours_run;
-	const struct ib_dim_interval *window = &ctl->window;
 
-	if (ctl->pause_left_ns && !ctl->pause_is_for_scouts)
+	if (is_barred(ctl))
 		return false;
 	if (shows_overlap(&ctl->baseline, two_way))
 		return true;
@@ -91,58 +157,78 @@ static bool worth_trying(struct ib_dim_adaptive *ctl, bool two_way)
 		return true;
 	if (ctl->pause_left_ns)
 		return false;
-	return neighbours_run || (window->sends && !window->submitter_slept);
+	return neighbours_run || (ctl->window.sends && !ctl->window.submitter_slept);
 }
 
-static void rest(struct ib_dim_adaptive *ctl)
+static void consider_run(struct ib_dim_adaptive *ctl)
 {
 	const struct ib_dim_interval *baseline = &ctl->baseline;
-	struct ib_dim_interval *window = &ctl->window;
-	u32 pace_ns, gap_ns;
-	bool two_way;
+	bool two_way = is_two_way(baseline);
+	u64 gap_ns, pace_ns;
 
-	if (window->completions < WINDOW_COMPLETIONS ||
-	    window->ns < holds(ctl, WINDOW_HOLDS))
+	gap_ns = div_u64(baseline->ns, max(requests(baseline, two_way), 1U));
+	if (gap_ns > ctl->max_hold_ns / 2 || !worth_trying(ctl, two_way))
 		return;
 
-	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
-	if (window->idle_ns > window->ns / IDLE_SHARE) {
-		ctl->baseline = (struct ib_dim_interval) {
-			.out_of_turn = is_two_way(window) ? window->out_of_turn : 0,
-		};
-		goto next_window;
-	}
-
-	add_to_baseline(ctl);
-	two_way = is_two_way(baseline);
-	pace_ns = div_u64(baseline->ns, baseline->completions);
-	gap_ns = div_u64(baseline->ns, requests(baseline, two_way));
-	if (gap_ns > ctl->max_hold_ns / 2 || !worth_trying(ctl, two_way))
-		goto next_window;
-
+	pace_ns = div_u64(baseline->ns, max(baseline->completions, 1U));
 	ctl->pace_ns = pace_ns - pace_ns / MARGIN_SHARE;
-	ctl->hold_ns = clamp_t(u32, gap_ns * FIRST_BATCH, 1, ctl->max_hold_ns);
+	ctl->gap_ns = gap_ns;
+	ctl->hold_ns = clamp_t(u64, gap_ns * FIRST_HOLD_GAPS, 1, ctl->max_hold_ns);
 	ctl->two_way = two_way;
 	ctl->neighbours_run = ctl->last.neighbours_run;
 	ctl->credit_ns = 0;
 	ctl->misses = MAX_MISSES - 1;
 	ctl->rounds = 0;
 	ctl->baseline = (struct ib_dim_interval) {};
-next_window:
+}
+
+static void rest(struct ib_dim_adaptive *ctl)
+{
+	struct ib_dim_interval *window = &ctl->window;
+
+	if (window->completions < WINDOW_COMPLETIONS ||
+	    window->ns < holds(ctl, WINDOW_HOLDS))
+		return;
+
+	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
+	if (window->idle_ns <= window->ns / IDLE_SHARE) {
+		add_window_to_baseline(ctl);
+		consider_run(ctl);
+	} else {
+		/* A burst shows its overlap as it starts, in a mostly idle window. */
+		ctl->baseline = (struct ib_dim_interval) {
+			.out_of_turn = is_two_way(window) ? window->out_of_turn : 0,
+		};
+	}
 	*window = (struct ib_dim_interval) {};
 }
 
 static void end_run(struct ib_dim_adaptive *ctl)
 {
-	if (ctl->rounds >= PROVEN_ROUNDS || (ctl->run && ctl->pause_is_for_scouts))
+	bool lost = ctl->run && ctl->credit_ns < 0;
+	s64 pause_ns = holds(ctl, PAUSE_HOLDS);
+
+	if (ctl->rounds >= SHORT_RUN_ROUNDS || (ctl->run && !ctl->pause_is_firm))
 		ctl->failures = 0;
-	ctl->pause_is_for_scouts = !ctl->run || (ctl->misses && ctl->credit_ns >= 0);
-	ctl->pause_left_ns = holds(ctl, FIRST_PAUSE_HOLDS) << (2 * ctl->failures);
+	/* A long run's debt says that the load has changed, not that trying is dear. */
+	if (ctl->rounds < SHORT_RUN_ROUNDS)
+		pause_ns = max(pause_ns, -ctl->credit_ns * PAUSE_PER_LOSS);
+
+	ctl->pause_left_ns = min(pause_ns << (2 * ctl->failures),
+				 holds(ctl, LONGEST_PAUSE_HOLDS));
+	ctl->pause_is_firm = lost || ctl->rounds == LONGEST_RUN_ROUNDS;
 	ctl->failures = min(ctl->failures + 1, MAX_FAILURES);
 	ctl->hold_ns = 0;
 	ctl->run = 0;
 }
 
+static s64 overdraft_ns(const struct ib_dim_adaptive *ctl)
+{
+	return (s64)ctl->gap_ns * OVERDRAFT_GAPS +
+	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS;
+}
+
+/* A round cannot have lost more than its hold: the rest was not our doing. */
 static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
 	s64 saved_ns = (s64)round->completions * ctl->pace_ns - round->ns;
@@ -151,16 +237,17 @@ static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *ro
 	ctl->credit_ns = min(ctl->credit_ns, holds(ctl, SAVINGS_HOLDS));
 }
 
+/* Beside a hog the CPU never idles, and only the debt shows a hold too long. */
 static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
 	u32 hold_ns = ctl->hold_ns;
 
 	if (round->idle_ns)
 		hold_ns -= min_t(u64, round->idle_ns, hold_ns / 2);
-	else if (ctl->credit_ns < -holds(ctl, OVERDRAFT_HOLDS / 2))
-		hold_ns -= hold_ns / 8;
+	else if (ctl->credit_ns < -overdraft_ns(ctl) / 2)
+		hold_ns -= 2 * hold_ns / GROWTH_SHARE;
 	else
-		hold_ns += hold_ns / 16 + 1;
+		hold_ns += hold_ns / GROWTH_SHARE + 1;
 	ctl->hold_ns = min(hold_ns, ctl->max_hold_ns);
 }
 
@@ -176,27 +263,28 @@ static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round
 	} else {
 		ctl->misses++;
 	}
-	if (ctl->misses == MAX_MISSES ||
-	    ctl->credit_ns < -holds(ctl, OVERDRAFT_HOLDS) ||
+	if (ctl->misses == MAX_MISSES || ctl->credit_ns < -overdraft_ns(ctl) ||
 	    ++ctl->rounds == LONGEST_RUN_ROUNDS)
 		end_run(ctl);
 }
 
-/* A load that has been steady for a while is looked at less often. */
 static void plan_next_sample(const struct ib_dim_adaptive *ctl,
 			     struct ib_dim_decision *decision)
 {
-	bool steady = ctl->baseline.completions >= STEADY_COMPLETIONS;
-	bool barred = ctl->pause_left_ns && !ctl->pause_is_for_scouts;
-
 	if (ctl->hold_ns)
 		decision->quiet_completions = 0;
-	else if (steady)
+	else if (ctl->baseline.completions >= STEADY_COMPLETIONS)
 		decision->quiet_completions = STEADY_COMPLETIONS;
 	else
 		decision->quiet_completions = WINDOW_COMPLETIONS;
-	decision->roused_completions = barred ? decision->quiet_completions :
-						WINDOW_COMPLETIONS;
+	decision->roused_completions = is_barred(ctl) ?
+				       decision->quiet_completions :
+				       WINDOW_COMPLETIONS;
+}
+
+void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns)
+{
+	*ctl = (struct ib_dim_adaptive) { .max_hold_ns = max_hold_ns };
 }
 
 void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
@@ -204,7 +292,7 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 			    struct ib_dim_decision *decision)
 {
 	struct ib_dim_interval round = {};
-	bool polled_any = true;
+	bool was_empty = false;
 
 	if (ctl->primed)
 		extend(ctl->hold_ns ? &round : &ctl->window, &ctl->last, sample);
@@ -213,13 +301,13 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 
 	if (ctl->hold_ns) {
 		run(ctl, &round);
-		polled_any = round.completions;
+		was_empty = !round.completions;
 	} else {
 		rest(ctl);
 	}
 
-	decision->run = ctl->run;
 	decision->hold_ns = ctl->hold_ns;
-	decision->hold_now = ctl->hold_ns && polled_any;
+	decision->hold_now = ctl->hold_ns && !was_empty;
+	decision->run = ctl->run;
 	plan_next_sample(ctl, decision);
 }

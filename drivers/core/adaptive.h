@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The adaptive policy's state. adaptive.c has the theory. */
 #ifndef IB_DIM_ADAPTIVE_H
 #define IB_DIM_ADAPTIVE_H
 
@@ -25,13 +26,14 @@ struct ib_dim_adaptive {
 	struct ib_dim_interval window;
 	struct ib_dim_interval baseline;	/* a decaying sum of windows */
 	u64 pause_left_ns;
-	bool pause_is_for_scouts;
-	u8 failures;			/* in a row */
+	bool pause_is_firm;		/* overlap does not cut it short */
+	u8 failures;			/* short runs in a row */
 	u32 neighbours_run;		/* the last that we tried to join */
 
 	/* In a run, which is whenever @hold_ns is not 0. */
 	u32 hold_ns;
-	u32 pace_ns;			/* per completion, to beat */
+	u32 pace_ns;			/* for each completion: the one to beat */
+	u32 gap_ns;			/* between requests, unmoderated */
 	bool two_way;
 	u8 misses;
 	u32 rounds;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-IB_DIM_TOP := $(abspath $(src))
+export IB_DIM_TOP := $(abspath $(src))
 include $(IB_DIM_TOP)/Kbuild.probes
 
 subdir-ccflags-y += -I$(IB_DIM_TOP)/include $(IB_DIM_PROBED)
@@ -9,6 +9,7 @@ obj-m += drivers/core/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
 obj-m += tests/probe/
+obj-$(if $(CONFIG_KUNIT),m) += tests/kunit/
 
 # What DKMS builds: no software adapter, load generator or test. Keep this last.
 ifdef IB_DIM_PRODUCT_ONLY

@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# guests: 6.12-counted 6.1-counted
+# What the default policy does to NVMe-oF, in counts. make bench has the speeds.
+
+read_io() {
+	fio --name=read --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randread \
+		--output=/dev/null "$@"
+}
+
+holds() {
+	echo $(($(total timer-polls sim0/cq_stats) + $(total post-polls sim0/cq_stats)))
+}
+
+fabric_up() {
+	adapter_up sim0 "$@"
+	target_up
+	host_connect
+}
+
+# By then the load has fallen into a lockstep in which it shows no overlap.
+test_deep_load_that_was_running_already_is_batched() {
+	local events
+
+	fabric_up use_cq_dim=1
+	read_io --iodepth=64 --time_based --runtime=60 &
+	await_growth 2000 events sim0/cqs
+	modprobe ib_dim
+	await_growth 4000 completions sim0/cq_stats
+	events=$(total events sim0/cq_stats)
+	await_growth 20000 completions sim0/cq_stats
+	check "events for 20000 completions" "$(total events sim0/cq_stats) - $events < 2000"
+	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000' recoveries=0
+}
+
+test_depth_1_is_not_held() {
+	fabric_up link_latency_ns=10000
+	modprobe ib_dim
+	read_io --iodepth=1 --number_ios=1000
+	read_io --iodepth=1 --time_based --runtime=50ms --name=hog --ioengine=cpuio --cpuload=100 \
+		--time_based --runtime=50ms
+	expect_rows 2 sim0/cq_stats 'completions>2000'
+	check "holds in over 1000 I/Os" "$(holds) == 0"
+}
+
+test_holds_stop_when_the_load_drops() {
+	local before
+
+	fabric_up link_latency_ns=10000
+	modprobe ib_dim
+	read_io --iodepth=64 --number_ios=2000
+	before=$(holds)
+	check "holds under deep load" "$before > 100"
+	read_io --iodepth=1 --number_ios=500
+	check "holds at depth 1, both ends together" "$(holds) - $before <= 2"
+}

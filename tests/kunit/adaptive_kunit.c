@@ -1,0 +1,360 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The adaptive policy against a model of a closed-loop load on one CPU. Every
+ * case runs at three speeds, with all times and the limit scaled alike.
+ */
+#include <kunit/test.h>
+#include <linux/prandom.h>
+
+#include "../../drivers/core/adaptive.c"
+
+/* In units of the model's tick, which is what the speeds scale. */
+enum {
+	WORK_TICKS = 20,	/* CPU time for a request, without its events */
+	EVENT_TICKS = 15,
+	LIMIT_TICKS = 200,
+	MSEC_TICKS = 1000,
+};
+
+struct load {
+	u32 depth;
+	u32 link_ticks;
+	u32 think_ticks;	/* between requests, with the CPU free */
+	bool hog;		/* takes whatever time the load leaves */
+	bool lockstep;		/* unmoderated, it shows no overlap */
+	bool never_sleeps;
+};
+
+static const struct load deep = { .depth = 64, .link_ticks = 6 };
+static const struct load single = { .depth = 1, .link_ticks = 1 };
+
+struct tally {
+	u64 ticks;
+	u32 requests;
+	u32 held_requests;
+	u32 holds;
+};
+
+struct model {
+	struct kunit *test;
+	u32 tick_ns;
+	bool clock_frozen;
+	u64 report_at;
+	struct ib_dim_adaptive ctl;
+	struct ib_dim_sample sample;
+	struct ib_dim_decision decision;
+};
+
+static const u32 tick_lengths_ns[] = { 100, 1000, 10000 };
+
+static void describe_speed(const u32 *tick_ns, char *text)
+{
+	snprintf(text, KUNIT_PARAM_DESC_SIZE, "tick of %u ns", *tick_ns);
+}
+
+KUNIT_ARRAY_PARAM(speeds, tick_lengths_ns, describe_speed);
+
+static int model_init(struct kunit *test)
+{
+	struct model *model = kunit_kzalloc(test, sizeof(*model), GFP_KERNEL);
+
+	if (!model)
+		return -ENOMEM;
+	model->test = test;
+	model->tick_ns = *(const u32 *)test->param_value;
+	ib_dim_adaptive_start(&model->ctl, LIMIT_TICKS * model->tick_ns);
+	test->priv = model;
+	return 0;
+}
+
+static void consult(struct model *model)
+{
+	struct ib_dim_decision *decision = &model->decision;
+
+	ib_dim_adaptive_decide(&model->ctl, &model->sample, decision);
+	KUNIT_ASSERT_LE(model->test, decision->hold_ns, LIMIT_TICKS * model->tick_ns);
+	KUNIT_ASSERT_TRUE(model->test, decision->hold_ns || !decision->hold_now);
+	model->report_at = model->sample.totals.completions +
+			   decision->quiet_completions;
+	model->sample.idle_ns = 0;
+	model->sample.held_ns = 0;
+}
+
+static void pass_time(struct model *model, u64 ticks, u64 idle_ticks)
+{
+	if (!model->clock_frozen)
+		model->sample.now_ns += ticks * model->tick_ns;
+	model->sample.idle_ns = min_t(u64, U32_MAX, model->sample.idle_ns +
+						    idle_ticks * model->tick_ns);
+}
+
+static u32 unmoderated_ticks(const struct load *load)
+{
+	u32 busy = WORK_TICKS + EVENT_TICKS;
+
+	return max(busy, (busy + load->link_ticks) / load->depth) + load->think_ticks;
+}
+
+/* One poll round: a single request after an event, or what a hold gathered. */
+static void play_round(struct model *model, const struct load *load,
+		       struct tally *tally)
+{
+	struct ib_dim_counters *totals = &model->sample.totals;
+	u32 requests = 1, ticks = unmoderated_ticks(load), busy;
+	bool overlap = load->depth > 1 && !load->lockstep;
+
+	if (model->decision.hold_now) {
+		ticks = DIV_ROUND_UP(model->decision.hold_ns, model->tick_ns);
+		requests = clamp(ticks / (WORK_TICKS + load->think_ticks), 1U, load->depth);
+		ticks = max(ticks, requests * WORK_TICKS + load->link_ticks * requests /
+							   load->depth) + EVENT_TICKS;
+		overlap = requests > 1;
+		model->sample.held_ns = model->decision.hold_ns;
+		model->decision.hold_now = false;
+		tally->held_requests += requests;
+		tally->holds++;
+	} else {
+		totals->events += 2;
+	}
+
+	busy = requests * WORK_TICKS + EVENT_TICKS;
+	pass_time(model, ticks, load->hog ? 0 : ticks - busy);
+	totals->completions += 2 * requests;
+	totals->sends += requests;
+	totals->recvs += requests;
+	totals->out_of_turn += overlap;
+	totals->submitter_sleeps += !load->never_sleeps && requests == load->depth;
+	tally->ticks += ticks;
+	tally->requests += requests;
+
+	if ((s64)(totals->completions - model->report_at) >= 0)
+		consult(model);
+}
+
+static struct tally play(struct model *model, const struct load *load, u32 msecs)
+{
+	struct tally tally = {};
+
+	while (tally.ticks < (u64)msecs * MSEC_TICKS)
+		play_round(model, load, &tally);
+	return tally;
+}
+
+/* Throughput, in thousandths of the unmoderated load's. */
+static u32 speed(struct model *model, const struct load *load, u32 msecs)
+{
+	struct tally tally = play(model, load, msecs);
+
+	return div64_u64(1000ULL * tally.requests * unmoderated_ticks(load), tally.ticks);
+}
+
+/* The longest hold gives 10 requests in 215 ticks, against 350: 1627. */
+#define NINE_TENTHS_OF_THE_GAIN 1565
+
+static void deep_load_gains_within_5_msecs(struct kunit *test)
+{
+	play(test->priv, &deep, 5);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
+static void deep_load_keeps_its_gain_across_new_baselines(struct kunit *test)
+{
+	struct tally tally = play(test->priv, &deep, 2000);
+
+	KUNIT_EXPECT_GT(test, tally.requests - tally.held_requests, 100);
+	KUNIT_EXPECT_GT(test, tally.held_requests, tally.requests / 100 * 99);
+}
+
+static void lockstep_is_found_by_a_scout(struct kunit *test)
+{
+	struct load hidden = { .depth = 64, .lockstep = true };
+
+	play(test->priv, &hidden, 5);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &hidden, 20), NINE_TENTHS_OF_THE_GAIN);
+}
+
+static void depth_1_is_never_held(struct kunit *test)
+{
+	struct load far = { .depth = 1, .link_ticks = 80, .never_sleeps = true };
+	struct load beside_hog = { .depth = 1, .link_ticks = 6, .hog = true };
+
+	KUNIT_EXPECT_EQ(test, play(test->priv, &single, 100).holds, 0);
+	KUNIT_EXPECT_EQ(test, play(test->priv, &beside_hog, 100).holds, 0);
+	KUNIT_EXPECT_EQ(test, play(test->priv, &far, 100).holds, 0);
+}
+
+static void scouts_of_a_spinning_submitter_are_rare(struct kunit *test)
+{
+	struct load spinning = { .depth = 1, .never_sleeps = true };
+	struct tally tally = play(test->priv, &spinning, 1000);
+
+	KUNIT_EXPECT_GT(test, tally.holds, 0);
+	KUNIT_EXPECT_LT(test, tally.holds, tally.requests / 2000);
+}
+
+static void load_with_cpu_to_spare_is_never_held(struct kunit *test)
+{
+	struct load light = { .depth = 32, .think_ticks = 20 };
+
+	KUNIT_EXPECT_EQ(test, play(test->priv, &light, 100).holds, 0);
+}
+
+static void no_depth_loses_beside_a_hog(struct kunit *test)
+{
+	static const u32 links[] = { 6, 80, 160 };
+	struct load load = { .hog = true };
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(links); i++) {
+		load.link_ticks = links[i];
+		for (load.depth = 2; load.depth <= 16; load.depth *= 2)
+			KUNIT_EXPECT_GE_MSG(test, speed(test->priv, &load, 300), 985,
+					    "depth %u, link %u", load.depth, links[i]);
+	}
+}
+
+static void drop_to_depth_1_holds_two_requests_at_most(struct kunit *test)
+{
+	KUNIT_EXPECT_GT(test, play(test->priv, &deep, 50).holds, 100);
+	KUNIT_EXPECT_LE(test, play(test->priv, &single, 100).held_requests, 2);
+	play(test->priv, &deep, 10);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
+static void responder_joins_a_neighbour_and_gives_up(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	KUNIT_EXPECT_EQ(test, play(model, &single, 5).holds, 0);
+	model->sample.neighbours_run = 7;
+	KUNIT_EXPECT_GE(test, play(model, &single, 6).holds, 1);
+	play(model, &single, 100);
+	KUNIT_EXPECT_LE(test, play(model, &single, 1000).holds, 5);
+}
+
+static void burst_after_a_long_idle_gains(struct kunit *test)
+{
+	play(test->priv, &deep, 20);
+	pass_time(test->priv, 3600000ULL * MSEC_TICKS, 3600000ULL * MSEC_TICKS);
+	play(test->priv, &deep, 5);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
+static void empty_polls_arm_and_end_the_run(struct kunit *test)
+{
+	struct model *model = test->priv;
+	int polls;
+
+	play(model, &deep, 20);
+	for (polls = 0; polls < 100; polls++) {
+		pass_time(model, LIMIT_TICKS, 0);
+		consult(model);
+		KUNIT_EXPECT_FALSE(test, model->decision.hold_now);
+	}
+	KUNIT_EXPECT_EQ(test, model->decision.hold_ns, 0);
+}
+
+static void frozen_clock_starts_nothing_and_stops_at_depth_1(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->clock_frozen = true;
+	KUNIT_EXPECT_EQ(test, play(model, &deep, 20).holds, 0);
+	model->clock_frozen = false;
+	KUNIT_EXPECT_GT(test, play(model, &deep, 100).holds, 100);
+	model->clock_frozen = true;
+	KUNIT_EXPECT_LE(test, play(model, &single, 20).holds, 2);
+}
+
+static void jumping_clock_is_survived(struct kunit *test)
+{
+	static const s64 jumps_ns[] = { -NSEC_PER_SEC, S64_MAX / 2, -(S64_MAX / 2), 1 };
+	struct model *model = test->priv;
+	int i;
+
+	for (i = 0; i < ARRAY_SIZE(jumps_ns); i++) {
+		play(model, &single, 1);
+		model->sample.now_ns += jumps_ns[i];
+		play(model, &deep, 100);
+		model->sample.now_ns -= jumps_ns[i];
+		KUNIT_EXPECT_GE_MSG(test, speed(model, &deep, 20),
+				    NINE_TENTHS_OF_THE_GAIN, "jump %d", i);
+	}
+}
+
+static void wrapping_counters_change_nothing(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct tally plain = play(model, &deep, 50), wrapped;
+
+	ib_dim_adaptive_start(&model->ctl, LIMIT_TICKS * model->tick_ns);
+	model->decision = (struct ib_dim_decision) {};
+	model->sample = (struct ib_dim_sample) {
+		.now_ns = U64_MAX - 10 * MSEC_TICKS * model->tick_ns,
+		.totals = { U64_MAX - 500, U64_MAX - 50, U32_MAX - 20, U32_MAX - 300,
+			    U32_MAX, U32_MAX - 5 },
+	};
+	model->report_at = model->sample.totals.completions;
+	wrapped = play(model, &deep, 50);
+	KUNIT_EXPECT_EQ(test, wrapped.requests, plain.requests);
+	KUNIT_EXPECT_EQ(test, wrapped.holds, plain.holds);
+}
+
+/* consult() checks the limit; the sanitizers check the arithmetic. */
+static void nonsense_never_breaks_the_limit(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct ib_dim_sample *sample = &model->sample;
+	struct rnd_state random;
+	u32 holds = 0;
+	int i;
+
+	prandom_seed_state(&random, model->tick_ns);
+	for (i = 0; i < 20000; i++) {
+		u32 shift = prandom_u32_state(&random) % 64 ? 26 : 0;
+
+		sample->now_ns += (u64)(prandom_u32_state(&random) >> shift) * 8 * model->tick_ns;
+		sample->totals.completions += prandom_u32_state(&random) >> shift;
+		sample->totals.events += prandom_u32_state(&random) >> shift;
+		sample->totals.sends += prandom_u32_state(&random) >> shift;
+		sample->totals.recvs += prandom_u32_state(&random) >> shift;
+		sample->totals.out_of_turn += prandom_u32_state(&random) >> 31;
+		sample->idle_ns = shift ? 0 : prandom_u32_state(&random);
+		sample->held_ns = model->decision.hold_ns;
+		consult(model);
+		holds += model->decision.hold_now;
+	}
+	KUNIT_EXPECT_GT(test, holds, 0);
+}
+
+#define AT_EACH_SPEED(name) KUNIT_CASE_PARAM(name, speeds_gen_params)
+
+static struct kunit_case adaptive_cases[] = {
+	AT_EACH_SPEED(deep_load_gains_within_5_msecs),
+	AT_EACH_SPEED(deep_load_keeps_its_gain_across_new_baselines),
+	AT_EACH_SPEED(lockstep_is_found_by_a_scout),
+	AT_EACH_SPEED(depth_1_is_never_held),
+	AT_EACH_SPEED(scouts_of_a_spinning_submitter_are_rare),
+	AT_EACH_SPEED(load_with_cpu_to_spare_is_never_held),
+	AT_EACH_SPEED(no_depth_loses_beside_a_hog),
+	AT_EACH_SPEED(drop_to_depth_1_holds_two_requests_at_most),
+	AT_EACH_SPEED(responder_joins_a_neighbour_and_gives_up),
+	AT_EACH_SPEED(burst_after_a_long_idle_gains),
+	AT_EACH_SPEED(empty_polls_arm_and_end_the_run),
+	AT_EACH_SPEED(frozen_clock_starts_nothing_and_stops_at_depth_1),
+	AT_EACH_SPEED(jumping_clock_is_survived),
+	AT_EACH_SPEED(wrapping_counters_change_nothing),
+	AT_EACH_SPEED(nonsense_never_breaks_the_limit),
+	{}
+};
+
+static struct kunit_suite adaptive_suite = {
+	.name = "ib_dim_adaptive",
+	.init = model_init,
+	.test_cases = adaptive_cases,
+};
+
+kunit_test_suite(adaptive_suite);
+
+MODULE_DESCRIPTION("Tests of ib_dim's adaptive policy");
+MODULE_LICENSE("GPL");

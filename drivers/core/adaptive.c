@@ -71,7 +71,7 @@ enum {
 	FIRST_HOLD_GAPS = 3,
 	GROWTH_SHARE = 16,
 	/* A run must beat the baseline by this much to be worth its latency. */
-	MARGIN_SHARE = 32,
+	MARGIN_SHARE = 16,
 	/* Covers the time until a neighbour joins in, and one batch's error. */
 	OVERDRAFT_GAPS = 16,
 	OVERDRAFT_ROUNDS = 2,
@@ -127,12 +127,28 @@ static bool shows_overlap(const struct ib_dim_interval *interval, bool two_way)
 	       requests(interval, two_way) > max(interval->events, 1U);
 }
 
+/*
+ * Windows whose paces are far apart do not belong together. The slower one was
+ * most likely preempted, and counting that would make any run look good.
+ */
 static void add_window_to_baseline(struct ib_dim_adaptive *ctl)
 {
 	struct ib_dim_interval *sum = &ctl->baseline, *window = &ctl->window;
-	bool halve = sum->ns > holds(ctl, BASELINE_HOLDS);
+	u64 window_ns = window->ns, expected_ns;
+	bool halve;
 
-	sum->ns = (sum->ns >> halve) + window->ns;
+	if (sum->completions) {
+		expected_ns = mul_u64_u32_div(sum->ns, window->completions,
+					      sum->completions);
+		if (expected_ns > 2 * window_ns)
+			sum->ns = mul_u64_u32_div(window_ns, sum->completions,
+						  window->completions);
+		else if (window_ns > 2 * expected_ns)
+			window_ns = expected_ns + expected_ns / 4;
+	}
+
+	halve = sum->ns > holds(ctl, BASELINE_HOLDS);
+	sum->ns = (sum->ns >> halve) + window_ns;
 	sum->completions = (sum->completions >> halve) + window->completions;
 	sum->events = (sum->events >> halve) + window->events;
 	sum->sends = (sum->sends >> halve) + window->sends;
@@ -192,8 +208,11 @@ static void rest(struct ib_dim_adaptive *ctl)
 
 	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
 	if (window->idle_ns <= window->ns / IDLE_SHARE) {
+		bool corroborated = ctl->baseline.completions;
+
 		add_window_to_baseline(ctl);
-		consider_run(ctl);
+		if (corroborated)
+			consider_run(ctl);
 	} else {
 		/* A burst shows its overlap as it starts, in a mostly idle window. */
 		ctl->baseline = (struct ib_dim_interval) {
@@ -228,12 +247,12 @@ static s64 overdraft_ns(const struct ib_dim_adaptive *ctl)
 	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS;
 }
 
-/* A round cannot have lost more than its hold: the rest was not our doing. */
+/* A very slow round is a pause in the load, or preemption, and not our doing. */
 static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
 	s64 saved_ns = (s64)round->completions * ctl->pace_ns - round->ns;
 
-	ctl->credit_ns += max(saved_ns, -(s64)ctl->hold_ns);
+	ctl->credit_ns += max(saved_ns, -overdraft_ns(ctl) / 2);
 	ctl->credit_ns = min(ctl->credit_ns, holds(ctl, SAVINGS_HOLDS));
 }
 

@@ -18,7 +18,7 @@ load_run() {
 	local report
 
 	load_set "$@"
-	report=$(cat <&"$LOAD")
+	read -r -d "" -u "$LOAD" report || true
 	echo "$report"
 	[[ $report == 'result ok '* ]]
 }

@@ -119,6 +119,39 @@ int load_qps_create(struct load *load)
 	return err;
 }
 
+struct marker {
+	struct ib_cqe cqe;
+	struct completion flushed;
+};
+
+static void marker_flushed(struct ib_cq *cq, struct ib_wc *wc)
+{
+	complete(&container_of(wc->wr_cqe, struct marker, cqe)->flushed);
+}
+
+/* ib_drain_sq() posts an RDMA write, at which rdmavt's fortified memcpy warns. */
+static void drain(struct ib_qp *qp)
+{
+	struct marker marker = { .cqe.done = marker_flushed };
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+	struct ib_send_wr wr = {
+		.wr_cqe = &marker.cqe,
+		.opcode = IB_WR_SEND,
+		.send_flags = IB_SEND_SIGNALED,
+	};
+
+	init_completion(&marker.flushed);
+	if (ib_modify_qp(qp, &attr, IB_QP_STATE) || ib_post_send(qp, &wr, NULL))
+		return;
+	while (qp->send_cq->poll_ctx == IB_POLL_DIRECT &&
+	       !completion_done(&marker.flushed)) {
+		ib_process_cq_direct(qp->send_cq, -1);
+		cond_resched();
+	}
+	wait_for_completion(&marker.flushed);
+	ib_drain_rq(qp);
+}
+
 void load_qps_destroy(struct load *load)
 {
 	u32 i;
@@ -130,7 +163,7 @@ void load_qps_destroy(struct load *load)
 
 		load_disconnect(end);
 		if (load->set.drain && end->connected)
-			ib_drain_qp(end->qp);
+			drain(end->qp);
 		ib_destroy_qp(end->qp);
 		cond_resched();
 	}

@@ -178,7 +178,7 @@ static void sleep(struct run *run)
 		load_cqs_poll_directly(load);
 		return;
 	}
-	prepare_to_wait(&load->submitter, &wait, TASK_INTERRUPTIBLE);
+	prepare_to_wait(&load->submitter, &wait, TASK_KILLABLE | TASK_NOLOAD);
 	if (!READ_ONCE(load->progressed))
 		schedule_hrtimeout(until ? &until : NULL, HRTIMER_MODE_ABS);
 	finish_wait(&load->submitter, &wait);
@@ -211,7 +211,7 @@ static const char *drive(struct run *run)
 			return "removed";
 		if (has_faults(load))
 			return "failed";
-		if (signal_pending(current))
+		if (fatal_signal_pending(current))
 			return "interrupted";
 
 		run->now_ns = ktime_get_ns();

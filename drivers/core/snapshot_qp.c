@@ -77,6 +77,15 @@ static const struct cq_keys recv_cq_keys = {
 	"recv-cqn", "recv-cq-vector", "recv-cq-state"
 };
 
+/*
+ * On older kernels a restrack reference keeps only a QP's memory: its driver may
+ * have destroyed it, and its CQs and SRQ may be gone. A record keeps it whole.
+ */
+static bool is_whole(const struct ib_qp *ibqp)
+{
+	return COMPAT_RESTRACK_GUARDS_DESTROY || ib_dim_qp_find(ibqp);
+}
+
 /* May sleep, for a firmware command. */
 int ib_dim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr)
 {
@@ -168,7 +177,8 @@ static void describe_rings(struct ib_qp *ibqp,
 		struct ib_dim_ring_state shared;
 
 		ib_dim_recv_ring_read(srq ? &srq->ring : NULL, &shared);
-		ib_dim_row_number(row, "srqn", ibqp->srq->res.id);
+		number_if_known(row, "srqn", is_whole(ibqp) ?
+					     (s64)ibqp->srq->res.id : IB_DIM_UNKNOWN);
 		describe_ring(&shared, &shared_keys, row);
 	} else {
 		describe_ring(&rings->recv, &recv_keys, row);
@@ -214,12 +224,15 @@ void ib_dim_describe_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 
 	lockdep_assert_held(&dev->lock);
 
-	/* A restrack reference may keep only its memory; a record keeps it whole. */
-	queried = (qp || COMPAT_RESTRACK_GUARDS_DESTROY) &&
-		  !ib_dim_query_qp(ibqp, &attr);
+	queried = is_whole(ibqp) && !ib_dim_query_qp(ibqp, &attr);
 	describe_identity(ibqp, qp, queried ? &attr : NULL, row);
-	describe_cq_of_qp(ibqp->send_cq, &send_cq_keys, row);
-	describe_cq_of_qp(ibqp->recv_cq, &recv_cq_keys, row);
+	if (is_whole(ibqp)) {
+		describe_cq_of_qp(ibqp->send_cq, &send_cq_keys, row);
+		describe_cq_of_qp(ibqp->recv_cq, &recv_cq_keys, row);
+	} else {
+		ib_dim_row_unknown(row, send_cq_keys.cqn);
+		ib_dim_row_unknown(row, recv_cq_keys.cqn);
+	}
 
 	if (!rings) {
 		ib_dim_rings_read(qp ? &qp->rings : NULL, &present);

@@ -38,8 +38,13 @@ static void restore_consumers_setting(struct ib_dim_cq *cq)
 {
 	struct ib_dim_hardware *hw = &cq->hw;
 
-	if (hw->dirty && !program(cq, hw->consumers))
-		hw->dirty = false;
+	if (!hw->dirty)
+		return;
+	hw->dirty = program(cq, hw->consumers);
+	if (hw->dirty)
+		ibdev_warn_ratelimited(cq->dev->ibdev,
+				       "ib_dim: cqn %u: modify_cq failed; the adapter keeps its last setting\n",
+				       cq->ibcq->res.id);
 }
 
 static void apply_wanted(struct work_struct *work)

@@ -96,8 +96,14 @@ static int hcasim_alloc_or_free_pd(struct ib_pd *pd, struct ib_udata *udata)
 	return 0;
 }
 
+/* ib_core moves a device between network namespaces only if it has this. */
+static void hcasim_disassociate_ucontext(struct ib_ucontext *context)
+{
+}
+
 static const struct ib_device_ops hcasim_dev_ops = {
 	.owner = THIS_MODULE,
+	.disassociate_ucontext = hcasim_disassociate_ucontext,
 	.query_device = hcasim_query_device,
 	.query_port = hcasim_query_port,
 	.get_port_immutable = hcasim_get_port_immutable,

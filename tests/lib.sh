@@ -6,6 +6,10 @@
 . /src/tests/assert.sh
 # shellcheck source=tools/guest/fabric.sh
 . /src/tools/guest/fabric.sh
+# shellcheck source=tests/stats.sh
+. /src/tests/stats.sh
+# shellcheck source=tests/traffic.sh
+. /src/tests/traffic.sh
 
 # refused PATTERN COMMAND...: it must fail, and its output or the kernel's
 # new messages must match the extended regular expression.
@@ -17,6 +21,11 @@ refused() {
 	! said=$("$@" 2>&1) || fail "accepted: $*"
 	said+=$'\n'$(dmesg)
 	[[ $said =~ $pattern ]] || fail "$* said '$said', not '$pattern'"
+}
+
+# Any other test fails if the watchdog recovers a completion; see run-in-guest.
+expect_recoveries() {
+	touch /tmp/recoveries-expected
 }
 
 # nvme_up ADAPTER [SETTING=VALUE...]: a connected disk that stores its data.

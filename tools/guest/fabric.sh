@@ -9,6 +9,12 @@ HCASIM=/sys/kernel/config/hcasim
 NVMET=/sys/kernel/config/nvmet
 NULLB=/sys/kernel/config/nullb/nullb0
 
+# pause SECONDS: as sleep, without the cost of starting a program.
+exec {SILENT_FD}<> <(:)
+pause() {
+	read -rt "$1" -u "$SILENT_FD" || true
+}
+
 # wait_until COMMAND...: retry for up to 30 s.
 wait_until() {
 	local deadline=$((SECONDS + 30))
@@ -18,7 +24,7 @@ wait_until() {
 			echo "timed out waiting for: $*" >&2
 			return 1
 		fi
-		sleep 0.05
+		pause 0.05
 	done
 }
 
@@ -67,12 +73,17 @@ adapter_down() {
 	fi
 }
 
+# nullb_up DIR [SETTING=VALUE...]
+nullb_up() {
+	modprobe null_blk nr_devices=0
+	mkdir "$1"
+	set_attributes "$1" size=1024 hw_queue_depth=1024 submit_queues="$(nproc)" "${@:2}" power=1
+}
+
 # target_up [SETTING=VALUE...]: export a null_blk disk with those settings.
 target_up() {
-	modprobe null_blk nr_devices=0
+	nullb_up "$NULLB" "$@"
 	modprobe nvmet-rdma
-	mkdir "$NULLB"
-	set_attributes "$NULLB" size=1024 hw_queue_depth=1024 submit_queues="$(nproc)" "$@" power=1
 
 	mkdir "$NVMET/subsystems/$NQN"{,/namespaces/1} "$NVMET/ports/1"
 	set_attributes "$NVMET/subsystems/$NQN" attr_allow_any_host=1 \

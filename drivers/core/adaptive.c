@@ -82,7 +82,7 @@ enum {
 
 	/* The shortest pause is enough for a new baseline. */
 	PAUSE_HOLDS = 16,
-	PAUSE_PER_LOSS = 32,
+	PAUSE_PER_LOSS = 64,
 	LONGEST_PAUSE_HOLDS = 2048,
 	MAX_FAILURES = 3,
 };
@@ -140,11 +140,11 @@ static void add_window_to_baseline(struct ib_dim_adaptive *ctl)
 	if (sum->completions) {
 		expected_ns = mul_u64_u32_div(sum->ns, window->completions,
 					      sum->completions);
-		if (expected_ns > 2 * window_ns)
+		if (expected_ns > window_ns + window_ns / 2)
 			sum->ns = mul_u64_u32_div(window_ns, sum->completions,
 						  window->completions);
-		else if (window_ns > 2 * expected_ns)
-			window_ns = expected_ns + expected_ns / 4;
+		else
+			window_ns = min(window_ns, expected_ns + expected_ns / 4);
 	}
 
 	halve = sum->ns > holds(ctl, BASELINE_HOLDS);

@@ -118,7 +118,10 @@ static void play_round(struct model *model, const struct load *load,
 	}
 
 	busy = requests * WORK_TICKS + EVENT_TICKS;
-	pass_time(model, ticks, load->hog ? 0 : ticks - busy);
+	/* A load with requests to spare fills the rest of a hold with the next. */
+	if (load->hog || (model->sample.held_ns && requests < load->depth))
+		busy = ticks;
+	pass_time(model, ticks, ticks - busy);
 	totals->completions += 2 * requests;
 	totals->sends += requests;
 	totals->recvs += requests;

@@ -75,7 +75,7 @@ enum {
 	/* Covers the time until a neighbour joins in, and one batch's error. */
 	OVERDRAFT_GAPS = 16,
 	OVERDRAFT_ROUNDS = 2,
-	SAVINGS_HOLDS = 16,
+	SAVINGS_HOLDS = 8,
 	MAX_MISSES = 2,
 	SHORT_RUN_ROUNDS = 64,
 	LONGEST_RUN_ROUNDS = 4096,

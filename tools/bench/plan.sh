@@ -36,5 +36,14 @@ setup two-cpus '-c 2' sim0 nvme 'none ib_dim' "$BRIEF"
 setup verbs '' sim0 verbs 'none dim dim-max hw-64-200 ib_dim' "$VERBS"
 setup connectx '' 'sim0 family=connectx' nvme 'none dim ib_dim' "$BRIEF"
 setup hermon '' 'sim0 family=hermon' nvme 'none ib_dim ib_dim-classic' "$BRIEF"
-setup neteffect '' 'sim0 family=neteffect' nvme 'none ib_dim' "$BRIEF"
+setup neteffect '' 'sim0 family=neteffect' nvme 'none nes-timer ib_dim' "$BRIEF"
 setup hfi1 '' 'sim0 family=hfi1' verbs 'none ib_dim' 'request-d1 request-d64'
+for consumer in nfs iser srp; do
+	setup $consumer '' 'sim0 family=connectx' $consumer 'none ib_dim' 'read-4k-d1 read-4k-d64'
+done
+
+# These print reports of their own.
+declare -A SCRIPT=([scale]='tools/bench/scale --in-guest' [ibdim-dump]=tools/bench/ibdim-dump)
+for name in scale ibdim-dump; do
+	setup $name '' '' '' '' ''
+done

@@ -80,7 +80,7 @@ static void add_field(json_object *row, struct nlattr *nest)
 		}
 	}
 	if (key)
-		json_object_object_add(row, key, value);
+		json_object_object_add_ex(row, key, value, JSON_C_OBJECT_ADD_KEY_IS_NEW);
 }
 
 static void take_row(struct exchange *exchange, struct nlmsghdr *header)

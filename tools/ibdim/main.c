@@ -70,6 +70,8 @@ int main(int argc, char **argv)
 
 	/* Output is UTF-8 for any user. */
 	setlocale(LC_CTYPE, "C.UTF-8");
+	/* Keys come from the kernel, so the faster of json-c's hashes is safe. */
+	json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
 
 	/* Options come first, so that "usecs -1" is a bad value and not an option. */
 	while ((option = getopt_long(argc, argv, "+:b:dhjpV", long_options, NULL)) >= 0) {

@@ -12,12 +12,13 @@
 static const char *place_file;
 static unsigned int place_line;
 
-static void put_escaped(const char *text, const char *also, FILE *stream)
+static void put_escaped(const char *text, bool as_word, FILE *stream)
 {
 	const unsigned char *byte;
 
 	for (byte = (const unsigned char *)text; *byte; byte++) {
-		if (*byte < ' ' || *byte > '~' || strchr(also, *byte))
+		if (*byte < ' ' || *byte > '~' ||
+		    (as_word && (*byte == ' ' || *byte == '\\' || *byte == '"')))
 			fprintf(stream, "\\%03o", *byte);
 		else
 			putc_unlocked(*byte, stream);
@@ -28,7 +29,7 @@ static void put_escaped(const char *text, const char *also, FILE *stream)
 void put_word(const char *text, FILE *stream)
 {
 	if (*text)
-		put_escaped(text, " \\\"", stream);
+		put_escaped(text, true, stream);
 	else
 		fputs("\"\"", stream);
 }
@@ -78,10 +79,10 @@ bool complain(const char *format, ...)
 	fflush(stdout);
 	fputs("ibdim: ", stderr);
 	if (place_file) {
-		put_escaped(place_file, "", stderr);
+		put_escaped(place_file, false, stderr);
 		fprintf(stderr, ": line %u: ", place_line);
 	}
-	put_escaped(message, "", stderr);
+	put_escaped(message, false, stderr);
 	putc('\n', stderr);
 	return false;
 }

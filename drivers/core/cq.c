@@ -175,8 +175,8 @@ void ib_dim_cq_remove_qp(struct ib_dim_cq *cq)
 	if (!cq->attached)
 		return;
 
+	ib_dim_watchdog_finish_probe(cq);
 	cq_set_attached(cq, false);
-	ib_dim_watchdog_end_probe(cq);
 	cq_pause(cq);
 	ib_dim_hold_finish(cq);
 	ib_dim_neighbours_leave(cq);

@@ -45,7 +45,7 @@ static bool found_unannounced(const struct ib_dim_cq *cq)
 	       READ_ONCE(cq->counters.completions) != cq->completions_seen;
 }
 
-void ib_dim_watchdog_end_probe(struct ib_dim_cq *cq)
+static void end_probe(struct ib_dim_cq *cq)
 {
 	unsigned long flags;
 	bool recovered;
@@ -82,8 +82,17 @@ bool ib_dim_watchdog_poll_ended(struct ib_dim_cq *cq)
 	spin_unlock_irqrestore(&cq->lock, flags);
 
 	if (!wait)
-		ib_dim_watchdog_end_probe(cq);
+		end_probe(cq);
 	return wait;
+}
+
+/* Before a CQ is detached: the verdict on a probe takes until its event is overdue. */
+void ib_dim_watchdog_finish_probe(struct ib_dim_cq *cq)
+{
+	while (READ_ONCE(cq->probed) &&
+	       time_before(jiffies, cq->probed_at + EVENT_OVERDUE_JIFFIES))
+		schedule_timeout_uninterruptible(1);
+	end_probe(cq);
 }
 
 static bool unchanged_since_check(const struct ib_dim_cq *cq)

@@ -8,15 +8,18 @@
 static int configure(struct ib_cq *ibcq, const struct ib_dim_settings *own)
 {
 	struct ib_dim_dev *dev = ib_dim_dev_get(ibcq->device);
-	int err;
+	struct ib_dim_cq *cq;
 
 	if (!dev)
 		return 0;
+	/* The CQ has no QP yet, so its settings take effect with the first. */
 	mutex_lock(&dev->lock);
-	err = ib_dim_cq_configure(dev, ibcq, own);
+	cq = ib_dim_cq_record(dev, ibcq);
+	if (cq)
+		cq->own = *own;
 	mutex_unlock(&dev->lock);
 	ib_dim_dev_put(dev);
-	return err;
+	return cq ? 0 : -ENOMEM;
 }
 
 struct ib_cq *__ib_dim_alloc_cq(struct ib_device *ibdev, void *private,

@@ -110,22 +110,6 @@ void ib_dim_cq_reconfigure(struct ib_dim_cq *cq)
 	spin_unlock_irq(&cq->lock);
 }
 
-/* Give a live CQ settings of its own. */
-int ib_dim_cq_configure(struct ib_dim_dev *dev, struct ib_cq *ibcq,
-			const struct ib_dim_settings *change)
-{
-	struct ib_dim_cq *cq;
-
-	lockdep_assert_held(&dev->lock);
-
-	cq = ib_dim_cq_record(dev, ibcq);
-	if (!cq)
-		return -ENOMEM;
-	ib_dim_settings_merge(&cq->own, change);
-	ib_dim_cq_reconfigure(cq);
-	return 0;
-}
-
 static void cq_set_attached(struct ib_dim_cq *cq, bool attached)
 {
 	spin_lock_irq(&cq->lock);

@@ -84,8 +84,6 @@ struct ib_dim_cq *ib_dim_cq_record(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 void ib_dim_cq_add_qp(struct ib_dim_cq *cq, const char *owner);
 void ib_dim_cq_remove_qp(struct ib_dim_cq *cq);
 void ib_dim_cq_reconfigure(struct ib_dim_cq *cq);
-int ib_dim_cq_configure(struct ib_dim_dev *dev, struct ib_cq *ibcq,
-			const struct ib_dim_settings *change);
 void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 void ib_dim_cq_disown_all(struct ib_dim_dev *dev);
 void ib_dim_cq_free_all(struct ib_dim_dev *dev);

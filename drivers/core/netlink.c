@@ -85,6 +85,12 @@ static int change_live_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq,
 				    "the CQ is unmanaged");
 		return -EOPNOTSUPP;
 	}
+	/* There, a CQ that we have no record of may be destroyed already. */
+	if (!COMPAT_RESTRACK_GUARDS_DESTROY && !ib_dim_cq_find(ibcq)) {
+		NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[IB_DIM_A_CQN],
+				    "on this kernel, a CQ takes settings only once a QP has used it");
+		return -EAGAIN;
+	}
 	cq = ib_dim_cq_record(dev, ibcq);
 	if (!cq)
 		return -ENOMEM;

@@ -151,9 +151,10 @@ static void take_from_kernel_dim(struct ib_dim_cq *cq)
 	set_taken(cq, true);
 	ib_dim_kernel_dim_halt(cq->ibcq);
 
-	/* Whatever it last programmed would add to our holds. */
+	/* Whatever it can have programmed would add to our holds. */
 	mutex_lock(&cq->hw.lock);
-	cq->hw.dirty = true;
+	cq->hw.dirty = can_moderate(cq->dev) ||
+		       !same(cq->hw.programmed, unmoderated);
 	restore_consumers_setting(cq);
 	mutex_unlock(&cq->hw.lock);
 }

@@ -48,7 +48,7 @@ void ib_dim_cq_effective_settings(struct ib_dim_dev *dev,
 	*settings = dev->settings;
 	if (cq)
 		ib_dim_settings_merge(settings, &cq->own);
-	if (!dev->switched_on)
+	if (!dev->switched_on || dev->vendor_forbids)
 		settings->policy = IB_DIM_POLICY_OFF;
 }
 

@@ -7,6 +7,7 @@
 #include "debugfs.h"
 #include "kernel_dim.h"
 #include "qp.h"
+#include "vendor.h"
 #include "watchdog.h"
 
 /* By ib_device.index, which a rename leaves alone. */
@@ -85,6 +86,7 @@ static int dev_add(struct ib_device *ibdev)
 	INIT_LIST_HEAD(&dev->qps);
 	INIT_LIST_HEAD(&dev->srqs);
 	ib_dim_watchdog_init(dev);
+	ib_dim_vendor_init_dev(dev);
 	ib_dim_index_add(&ib_dim_object_index, &dev->entry, ibdev);
 	ib_set_client_data(ibdev, &ib_dim_client, dev);
 
@@ -99,6 +101,7 @@ static int dev_add(struct ib_device *ibdev)
 	xa_store(&devices, ibdev->index, dev, GFP_KERNEL);
 	ib_dim_watchdog_run_soon(dev);
 	ib_dim_debugfs_add(dev);
+	ib_dim_vendor_add(dev);
 	return 0;
 
 free_dev:
@@ -124,6 +127,7 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 {
 	struct ib_dim_dev *dev = client_data;
 
+	ib_dim_vendor_remove(dev);
 	ib_dim_debugfs_remove(dev);
 	xa_erase(&devices, ibdev->index);
 	ib_dim_dev_put(dev);
@@ -151,8 +155,10 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 
 static void dev_rename(struct ib_device *ibdev, void *client_data)
 {
+	ib_dim_vendor_remove(client_data);
 	ib_dim_debugfs_remove(client_data);
 	ib_dim_debugfs_add(client_data);
+	ib_dim_vendor_add(client_data);
 }
 
 struct ib_client ib_dim_client = {

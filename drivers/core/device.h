@@ -18,6 +18,7 @@
  *
  * Locks, outermost first
  *
+ * registry_lock  Which back end serves each device; see vendor.c.
  * dev->lock      The device's lists and settings; creating, attaching and
  *                freeing records. Never held across a wrapped create or
  *                destroy, since drivers nest those, and never taken by the
@@ -60,6 +61,8 @@ struct ib_dim_dev {
 	struct mutex lock;		/* see above */
 	struct ib_dim_settings settings;
 	bool switched_on;		/* use_cq_dim, as last acted on */
+	const struct ib_dim_vendor *vendor;	/* written under registry_lock too */
+	bool vendor_forbids;		/* any moderation */
 	bool leaving;
 	struct list_head cqs;
 	struct list_head qps;
@@ -70,6 +73,8 @@ struct ib_dim_dev {
 	bool missed_a_qp;		/* asks the watchdog for a new search */
 	struct delayed_work watchdog;
 	struct dentry *debugfs;
+	struct list_head vendor_node;	/* these two under registry_lock */
+	struct dentry *vendor_file;
 	struct rcu_head rcu;
 };
 

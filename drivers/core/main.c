@@ -4,6 +4,7 @@
 #include "attach.h"
 #include "debugfs.h"
 #include "netlink.h"
+#include "vendor.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -11,6 +12,7 @@
 /* Nothing may run the module's code once this returns. */
 static void finish(void)
 {
+	ib_dim_vendor_exit();
 	ib_dim_wait_for_stragglers();
 	rcu_barrier();
 	ib_dim_debugfs_exit();
@@ -25,9 +27,11 @@ static int __init ib_dim_init(void)
 	if (err)
 		return err;
 	ib_dim_debugfs_init();
-	err = ib_register_client(&ib_dim_client);
+	err = ib_dim_vendor_init() ?: ib_register_client(&ib_dim_client);
 	if (err)
 		finish();
+	else
+		ib_dim_vendor_await_loading();
 	return err;
 }
 

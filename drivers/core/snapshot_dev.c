@@ -4,6 +4,7 @@
 
 #include "cq.h"
 #include "snapshot.h"
+#include "vendor.h"
 #include "watchdog.h"
 
 static void describe_population(struct ib_dim_dev *dev, struct ib_dim_row *row)
@@ -33,13 +34,14 @@ bool ib_dim_snapshot_next_dev(struct ib_dim_dev *dev, unsigned long *id,
 
 	ib_dim_row_clear(row);
 	ib_dim_row_text(row, "dev", dev->ibdev->name);
-	ib_dim_row_text(row, "backend", "generic");
+	mutex_lock(&dev->lock);
+	ib_dim_row_text(row, "backend", dev->vendor->name);
 	ib_dim_row_text(row, "adaptive-moderation",
 			str_on_off(dev->ibdev->use_cq_dim));
-	mutex_lock(&dev->lock);
 	ib_dim_describe_settings(&dev->settings, IB_DIM_NR_SETTINGS, row);
 	describe_population(dev, row);
 	ib_dim_stats_describe_dev(dev, row);
+	ib_dim_vendor_describe_dev(dev, row);
 	mutex_unlock(&dev->lock);
 	return true;
 }

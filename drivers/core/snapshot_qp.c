@@ -4,6 +4,7 @@
 #include <compat.h>
 
 #include "snapshot.h"
+#include "vendor.h"
 #include "watchdog.h"
 
 /* As iproute2's rdma spells them. */
@@ -86,14 +87,18 @@ static bool is_whole(const struct ib_qp *ibqp)
 	return COMPAT_RESTRACK_GUARDS_DESTROY || ib_dim_qp_find(ibqp);
 }
 
+#define QUERIED_ATTRS							\
+	(IB_QP_STATE | IB_QP_DEST_QPN | IB_QP_AV | IB_QP_CAP |		\
+	 IB_QP_SQ_PSN | IB_QP_RQ_PSN | IB_QP_TIMEOUT | IB_QP_RETRY_CNT |	\
+	 IB_QP_RNR_RETRY | IB_QP_MIN_RNR_TIMER)
+
 /* May sleep, for a firmware command. */
 int ib_dim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr)
 {
 	struct ib_qp_init_attr init_attr = {};
 
 	memset(attr, 0, sizeof(*attr));
-	return ib_query_qp(ibqp, attr, IB_QP_STATE | IB_QP_DEST_QPN | IB_QP_AV,
-			   &init_attr);
+	return ib_query_qp(ibqp, attr, QUERIED_ATTRS, &init_attr);
 }
 
 static void number_if_known(struct ib_dim_row *row, const char *key, s64 number)
@@ -239,6 +244,7 @@ void ib_dim_describe_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 		rings = &present;
 	}
 	describe_rings(ibqp, rings, row);
+	ib_dim_vendor_describe_qp(dev, ibqp, queried ? &attr : NULL, row);
 	if (qp)
 		describe_trouble(qp, row);
 }

@@ -6,6 +6,8 @@ include $(IB_DIM_TOP)/Kbuild.probes
 subdir-ccflags-y += -I$(IB_DIM_TOP)/include $(IB_DIM_PROBED)
 
 obj-m += drivers/core/
+obj-m += drivers/hw/connectx/ drivers/hw/hermon/
+obj-m += drivers/hw/neteffect/ drivers/hw/hfi1/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
 obj-m += tests/probe/

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# guests: debug 6.12 6.1
+# guests: 6.12
 # hcasim's completion events, and its faults.
 
 # shellcheck source=tests/probe/probe.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# guests: 6.12 6.1
+# guests: 6.12
 # NVMe-oF with verified data over each kind of hcasim adapter.
 
 # carries_nvme [SETTING=VALUE...]

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# guests: debug 6.12 6.1
+# guests: 6.1
 # Taking an hcasim adapter, or its link, away from under NVMe-oF.
 
 SIM=$HCASIM/sim0

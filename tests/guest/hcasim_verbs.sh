@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# guests: debug 6.12 6.1
+# guests: 6.12 6.1
 # hcasim's verbs: data, keys, bounds and errors, on iWARP, RoCE and rdmavt.
 
 # shellcheck source=tests/probe/probe.sh

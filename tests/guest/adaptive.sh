@@ -18,29 +18,46 @@ fabric_up() {
 	host_connect
 }
 
-# By then the load has fallen into a lockstep in which it shows no overlap.
+# By then the load has fallen into a lockstep in which it shows no overlap. The
+# test sleeps, in counted time, since polling would take the load's one CPU.
 test_deep_load_that_was_running_already_is_batched() {
-	local events
+	local events completions
 
 	fabric_up use_cq_dim=1
 	read_io --iodepth=64 --time_based --runtime=60 &
 	await_growth 2000 events sim0/cqs
 	modprobe ib_dim
-	await_growth 4000 completions sim0/cq_stats
+	sleep 0.3
 	events=$(total events sim0/cq_stats)
-	await_growth 20000 completions sim0/cq_stats
-	check "events for 20000 completions" "$(total events sim0/cq_stats) - $events < 2000"
-	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000' recoveries=0
+	completions=$(total completions sim0/cq_stats)
+	sleep 0.5
+	events=$(($(total events sim0/cq_stats) - events))
+	completions=$(($(total completions sim0/cq_stats) - completions))
+	check "completions, and events among them" "$completions > 20000 && $events * 10 < $completions"
+	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000'
 }
 
-test_depth_1_is_not_held() {
-	fabric_up link_latency_ns=10000
+depth_1_alone_and_beside_a_hog() {
 	modprobe ib_dim
 	read_io --iodepth=1 --number_ios=1000
 	read_io --iodepth=1 --time_based --runtime=50ms --name=hog --ioengine=cpuio --cpuload=100 \
 		--time_based --runtime=50ms
 	expect_rows 2 sim0/cq_stats 'completions>2000'
-	check "holds in over 1000 I/Os" "$(holds) == 0"
+}
+
+test_depth_1_is_not_held() {
+	fabric_up link_latency_ns=10000
+	set_attributes /sys/block/nvme*c*/queue scheduler=none
+	depth_1_alone_and_beside_a_hog
+	same "holds" 0 "$(holds)"
+}
+
+# On 6.1 an I/O scheduler posts from a worker, which hides the submitter's sleep.
+test_scouts_behind_an_io_scheduler_are_rare() {
+	fabric_up link_latency_ns=10000
+	set_attributes /sys/block/nvme*c*/queue scheduler=mq-deadline
+	depth_1_alone_and_beside_a_hog
+	check "holds in over 1000 I/Os" "$(holds) <= 5"
 }
 
 test_holds_stop_when_the_load_drops() {

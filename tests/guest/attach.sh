@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# guests: 6.12 6.1
+# guests: debug 6.12 6.1
 # Taking devices and CQs on, and giving them back, under traffic.
 
 test_takes_on_what_exists_and_what_comes_later() {

@@ -155,7 +155,7 @@ measure_step() {
 		}' "$SCRATCH"/rise_lat.*.log
 }
 
-# Back ends go first, since they use the core.
+# With the back ends that it brought in.
 unload_ib_dim() {
 	awk '/^ib_dim(_(connectx|hermon|neteffect|hfi1))? / { print $1 }' /proc/modules | xargs -r rmmod
 }

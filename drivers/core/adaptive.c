@@ -193,6 +193,7 @@ static void consider_run(struct ib_dim_adaptive *ctl)
 	ctl->two_way = two_way;
 	ctl->neighbours_run = ctl->last.neighbours_run;
 	ctl->credit_ns = 0;
+	ctl->refund_ns = 0;
 	ctl->misses = MAX_MISSES - 1;
 	ctl->rounds = 0;
 	ctl->baseline = (struct ib_dim_interval) {};
@@ -247,13 +248,18 @@ static s64 overdraft_ns(const struct ib_dim_adaptive *ctl)
 	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS;
 }
 
-/* A very slow round is a pause in the load, or preemption, and not our doing. */
-static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
+/*
+ * A very slow round is a pause in the load, or preemption, and not our doing.
+ *
+ * Return: what the round added to the account.
+ */
+static s64 settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
 	s64 saved_ns = (s64)round->completions * ctl->pace_ns - round->ns;
 
-	ctl->credit_ns += max(saved_ns, -overdraft_ns(ctl) / 2);
-	ctl->credit_ns = min(ctl->credit_ns, holds(ctl, SAVINGS_HOLDS));
+	saved_ns = max(saved_ns, -overdraft_ns(ctl) / 2);
+	ctl->credit_ns = min(ctl->credit_ns + saved_ns, holds(ctl, SAVINGS_HOLDS));
+	return saved_ns;
 }
 
 /* Beside a hog the CPU never idles, and only the debt shows a hold too long. */
@@ -272,19 +278,29 @@ static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *rou
 
 static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
-	settle(ctl, round);
+	s64 saved_ns = settle(ctl, round);
+
 	if (ctl->last.held_ns)
 		steer(ctl, round);
 
 	if (shows_overlap(round, ctl->two_way)) {
 		ctl->misses = 0;
+		ctl->refund_ns = 0;
 		ctl->run = ctl->run ?: (u32)ctl->last.now_ns | 1;
 	} else {
 		ctl->misses++;
+		/* If the load has merely stopped, this round delayed nothing. */
+		if (saved_ns < 0 && !(ctl->last.held_ns && round->completions))
+			ctl->refund_ns -= saved_ns;
 	}
-	if (ctl->misses == MAX_MISSES || ctl->credit_ns < -overdraft_ns(ctl) ||
-	    ++ctl->rounds == LONGEST_RUN_ROUNDS)
+
+	if (ctl->misses == MAX_MISSES) {
+		ctl->credit_ns += ctl->refund_ns;
 		end_run(ctl);
+	} else if (ctl->credit_ns < -overdraft_ns(ctl) ||
+		   ++ctl->rounds == LONGEST_RUN_ROUNDS) {
+		end_run(ctl);
+	}
 }
 
 static void plan_next_sample(const struct ib_dim_adaptive *ctl,

@@ -39,6 +39,7 @@ struct ib_dim_adaptive {
 	u32 rounds;
 	u32 run;			/* 0 until a hold has gathered */
 	s64 credit_ns;
+	s64 refund_ns;			/* due if these misses end the run */
 };
 
 void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns);

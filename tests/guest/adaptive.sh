@@ -27,7 +27,7 @@ test_deep_load_that_was_running_already_is_batched() {
 	read_io --iodepth=64 --time_based --runtime=60 &
 	await_growth 2000 events sim0/cqs
 	modprobe ib_dim
-	sleep 0.3
+	sleep 0.5
 	events=$(total events sim0/cq_stats)
 	completions=$(total completions sim0/cq_stats)
 	sleep 0.5

@@ -257,6 +257,23 @@ static void empty_polls_arm_and_end_the_run(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, model->decision.hold_ns, 0);
 }
 
+static void preemption_early_in_a_run_is_not_held_against_it(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct tally tally = {};
+
+	while (!model->decision.run && tally.requests < 1000)
+		play_round(model, &deep, &tally);
+	pass_time(model, LIMIT_TICKS, 0);
+	consult(model);
+	pass_time(model, 3 * MSEC_TICKS, 0);
+	play_round(model, &single, &tally);
+	KUNIT_EXPECT_EQ(test, model->decision.hold_ns, 0);
+
+	play(model, &deep, 5);
+	KUNIT_EXPECT_GE(test, speed(model, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
 static void frozen_clock_starts_nothing_and_stops_at_depth_1(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -344,6 +361,7 @@ static struct kunit_case adaptive_cases[] = {
 	AT_EACH_SPEED(responder_joins_a_neighbour_and_gives_up),
 	AT_EACH_SPEED(burst_after_a_long_idle_gains),
 	AT_EACH_SPEED(empty_polls_arm_and_end_the_run),
+	AT_EACH_SPEED(preemption_early_in_a_run_is_not_held_against_it),
 	AT_EACH_SPEED(frozen_clock_starts_nothing_and_stops_at_depth_1),
 	AT_EACH_SPEED(jumping_clock_is_survived),
 	AT_EACH_SPEED(wrapping_counters_change_nothing),

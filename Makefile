@@ -2,7 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-.PHONY: all modules ibdim clean demo test lint bench
+.PHONY: all modules ibdim clean demo test torture lint bench
 
 all: modules ibdim
 
@@ -24,6 +24,9 @@ demo:
 
 test:
 	@tests/run $(TESTS)
+
+torture:
+	@tests/torture
 
 lint:
 	@tools/lint

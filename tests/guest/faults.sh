@@ -77,6 +77,28 @@ test_each_allocation_for_a_device_fails_in_turn() {
 	dmesg | grep 'sim0: ib_dim: out of memory; the device stays unmoderated'
 }
 
+test_without_memory_a_cq_works_unmoderated() {
+	local view
+
+	holding_ib_dim
+	modprobe ib_dim_load
+	adapter_up sim0
+	aim_failslab
+	exec {view}</sys/kernel/debug/ib_dim/sim0/cq_stats
+
+	set_attributes $FAILSLAB probability=100
+	load_open dev=sim0
+	load_run count=10
+	refused 'Cannot allocate memory' load dev=sim0 alloc=dim dim_policy=off
+	cat <&"$view" >/tmp/cq_stats
+	expect_rows 2 /tmp/cq_stats unmanaged=qps-unrecorded
+
+	set_attributes $FAILSLAB probability=0
+	load_start count=0
+	await_rows 2 sim0/cq_stats 'timer-polls>0'
+	load_stop
+}
+
 fault_is_spent() {
 	[[ $(<"$HCASIM/sim0/$1") == 0 ]]
 }
@@ -129,4 +151,16 @@ test_qps_destroyed_with_completions_held() {
 		expect_rows 0 $adapter/qp_stats comm=ib_dim_load
 		adapter_down $adapter
 	done
+}
+
+# Here because only the debug kernel has siw.
+test_nvme_over_siw() {
+	holding_ib_dim
+	adapter_up siw0
+	target_up memory_backed=1
+	host_connect nr_io_queues=1 queue_size=16
+	verified_io --size=512k
+	expect_rows + siw0/cq_stats 'timer-polls>0'
+	expect_rows 2 siw0/qp_stats comm=nvme_rdma "peer=$ADDRESS:4420"
+	expect_no_reconnect
 }

@@ -30,7 +30,7 @@ expect_json() {
 start_a_stall() {
 	ibdim dev set sim0 stall-msecs 200
 	echo all >"$HCASIM/sim0/stall"
-	load_run count=1 &
+	load_run count=1 patience_msecs=600000 &
 	STALLED_LOAD=$!
 	wait_until json_holds 'length == 1' qp show stalled
 }

@@ -32,14 +32,16 @@ expect_recoveries() {
 nvme_up() {
 	adapter_up "$@"
 	target_up memory_backed=1
-	host_connect nr_io_queues="$(nproc)"
+	host_connect nr_io_queues="$(nproc)" reconnect_delay=1
+	# Without this, a reset fails the I/O that it interrupts.
+	echo 255 >/sys/module/nvme_core/parameters/max_retries
 }
 
 # verified_io [FIO-OPTION...]: write, read back and compare.
 verified_io() {
 	fio --name=verify --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randwrite \
 		--bsrange=4k-64k --size=8m --iodepth=32 --verify=crc32c --verify_fatal=1 \
-		--verify_state_save=0 --output="/tmp/fio.$BASHPID" "$@"
+		--verify_state_save=0 --aux-path=/tmp --eta=never --output="/tmp/fio.$BASHPID" "$@"
 }
 
 # Undo whatever a test set up, so that the next one, and the leak scan, start clean.

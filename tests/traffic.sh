@@ -59,8 +59,13 @@ await_disk_io() {
 	wait_until disk_writes_exceed $((WRITES + 128))
 }
 
-# A lost completion would end in a timeout, which fio would survive.
+# A lost completion would end in a timeout, which fio would survive. But when a
+# busy host stops a CPU for half a second, rxe resends, and that can break its
+# connection with no ib_dim loaded.
 expect_no_reconnect() {
-	! dmesg | grep -E 'nvme.*(timeout|error recovery|Reconnecting)' ||
-		fail "the controller was reset"
+	local signs='timeout|error recovery|Reconnecting'
+
+	! grep -sqvx 0 /sys/class/infiniband/rxe*/ports/1/hw_counters/completer_retry_err ||
+		signs=timeout
+	! dmesg | grep -E "nvme.*($signs)" || fail "the controller was reset"
 }

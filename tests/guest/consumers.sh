@@ -69,11 +69,11 @@ test_nvme_with_srq_and_poll_queues() {
 		verified_io --size=2m
 		verified_io --size=1m --hipri
 		expect_moderated $adapter nvme_rdma nvmet_rdma
+		expect_no_reconnect
 		host_disconnect
 		target_down
 		adapter_down $adapter
 	done
-	expect_no_reconnect
 }
 
 is_listening() {

@@ -167,7 +167,9 @@ test_a_stall_reaches_every_view() {
 
 	end_the_stall
 	load_close
-	rmmod ib_dim_load ib_dim
+	rmmod ib_dim_load
+	# Each of top's requests pins the module for a moment.
+	wait_until rmmod ib_dim
 	! wait "$monitor" || fail "monitor outlived the module"
 	grep -q 'module was unloaded' /tmp/monitor.err
 	wait_until grep -q 'module was unloaded' /tmp/top.err

@@ -194,8 +194,6 @@ set_stage() {
 	ip link add spare0 up type dummy
 	ip address add 203.0.113.1/24 dev spare0
 	NETDEV=spare0 adapter_up sim1
-	# Without this, a reset fails the I/O that it interrupts.
-	echo 255 >/sys/module/nvme_core/parameters/max_retries
 }
 
 test_everything_at_once() {

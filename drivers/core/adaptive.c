@@ -14,9 +14,9 @@
  *
  * Nothing is held. Windows of samples add up to a baseline: the pace, in ns for
  * each completion, and the gap between requests. A run may begin if the CPU had
- * next to no idle time, the longest hold would span two gaps, and requests
- * overlap. At depth 1 a QP's messages out and in take turns, and each event
- * brings one request; anything else is overlap.
+ * next to no idle time, the longest hold would span a gap and more than one
+ * event, and requests overlap. At depth 1 a QP's messages out and in take
+ * turns, and each event brings one request; anything else is overlap.
  *
  * A saturated CPU can hide overlap. If each request is answered while its
  * submitter is still preempted by the interrupts, depth 64 runs in the same
@@ -28,14 +28,16 @@
  *
  * Each poll is followed by a hold, unless it was empty. The hold starts at
  * three gaps and grows by a sixteenth each round, up to the limit. Time that
- * the CPU spent idle was time in which the load waited for us, and comes off it.
+ * the CPU spent idle was time in which the load waited for us, and comes off
+ * it, down to one gap.
  *
  * Each round is credited with what its completions would have taken at the
  * baseline's pace, less what they did take. For example, at a pace of 19 us a
  * round of 26 completions in 330 us saves 164 us. If the load was waiting, and
  * 8 came in 220 us, the round loses 68 us. Errors from where batches happen to
  * fall cancel out in the sum. Savings are capped, so old gains cannot hide a
- * new loss for long.
+ * new loss for long. Other tasks' time slices are left out of both the pace and
+ * the account, or, once the baseline knows their share, counted in both.
  *
  * A run ends when it is overdrawn, when two rounds in a row show no overlap
  * (one, if none has yet), or when its baseline is too old to trust.
@@ -43,8 +45,12 @@
  * 4. Pauses
  *
  * After a run comes a pause, many times longer than whatever the run lost, and
- * four times longer again for each short run in a row. That bounds the cost of
+ * four times longer again for each failure in a row. That bounds the cost of
  * trying. If the run only lacked overlap, new overlap ends the pause at once.
+ * If it lost, only a baseline that it would have beaten does.
+ *
+ * A gain in the total is no comfort to a depth-1 job that shares the queue with
+ * a deep one, so such a "waiter" (see submitters.c) also brings a pause.
  *
  * Every time here is a multiple of the limit or of something measured, so
  * nothing depends on the speed of the machine. The ib_dim_measure and
@@ -58,15 +64,15 @@
 
 /* "HOLDS" are multiples of the longest hold, and a "SHARE" of n is 1/n. */
 enum {
-	/* The least that gives a usable pace. */
-	WINDOW_COMPLETIONS = 32,
 	WINDOW_HOLDS = 2,
 	/* A steady load is sampled less often, since that is all cost. */
 	STEADY_COMPLETIONS = 256,
-	/* Long enough to average out a neighbour's batches, or a hog's slices. */
-	BASELINE_HOLDS = 64,
 	/* With more idle time than this, the CPU is not the bottleneck. */
 	IDLE_SHARE = 8,
+	/* At depth 1 an answer is late now and then, and the submitter sleeps. */
+	AWAKE_HOLDS = 256,
+	/* After a break as long as this, the load is taken for a new one. */
+	BREAK_HOLDS = 1024,
 
 	FIRST_HOLD_GAPS = 3,
 	GROWTH_SHARE = 16,
@@ -76,15 +82,23 @@ enum {
 	OVERDRAFT_GAPS = 16,
 	OVERDRAFT_ROUNDS = 2,
 	SAVINGS_HOLDS = 8,
+	/* Smaller batches gain less than a shared CPU's pace can be out by. */
+	SHARED_CPU_BATCH = 5,
 	MAX_MISSES = 2,
-	SHORT_RUN_ROUNDS = 64,
 	LONGEST_RUN_ROUNDS = 4096,
 
-	/* The shortest pause is enough for a new baseline. */
+	/* The shortest pauses are enough for a new baseline. */
 	PAUSE_HOLDS = 16,
-	PAUSE_PER_LOSS = 64,
-	LONGEST_PAUSE_HOLDS = 2048,
+	PAUSE_SLICES = 8,
+	PAUSE_PER_LOSS = 32,
+	LONGEST_PAUSE_HOLDS = 4096,
 	MAX_FAILURES = 3,
+	RETRY_MARGIN_SHARE = 4,
+
+	/* A waiter that comes round more often than this would feel the holds. */
+	WAITER_CYCLE_HOLDS = 8,
+	/* Unmoderated it is hard to see, and each new run costs it a few holds. */
+	WAITER_PAUSE_HOLDS = 1024,
 };
 
 static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
@@ -93,67 +107,22 @@ static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
 }
 
 /* A clock that jumps counts as no time backwards, and 4 s at most forwards. */
-static void extend(struct ib_dim_interval *interval,
-		   const struct ib_dim_sample *from,
-		   const struct ib_dim_sample *to)
+static void extend(struct ib_dim_interval *interval, const struct ib_dim_adaptive *ctl,
+		   const struct ib_dim_sample *sample)
 {
-	interval->ns += clamp_t(s64, to->now_ns - from->now_ns, 0, U32_MAX);
-	interval->idle_ns += to->idle_ns;
-	interval->completions += to->totals.completions - from->totals.completions;
-	interval->events += to->totals.events - from->totals.events;
-	interval->sends += to->totals.sends - from->totals.sends;
-	interval->recvs += to->totals.recvs - from->totals.recvs;
-	interval->out_of_turn += to->totals.out_of_turn - from->totals.out_of_turn;
-	if (!to->submitter_is_proxy &&
-	    to->totals.submitter_sleeps != from->totals.submitter_sleeps)
+	const struct ib_dim_counters *from = &ctl->last_totals, *to = &sample->totals;
+
+	interval->ns += clamp_t(s64, sample->now_ns - ctl->last_at_ns, 0, U32_MAX);
+	interval->idle_ns += sample->idle_ns;
+	interval->completions += to->completions - from->completions;
+	interval->events += to->events - from->events;
+	interval->sends += to->sends - from->sends;
+	interval->recvs += to->recvs - from->recvs;
+	interval->out_of_turn += to->out_of_turn - from->out_of_turn;
+	if (!sample->submitter_is_proxy && to->submitter_sleeps != from->submitter_sleeps)
 		interval->submitter_slept = true;
-}
-
-static bool is_two_way(const struct ib_dim_interval *interval)
-{
-	return interval->sends > interval->recvs / 2 &&
-	       interval->recvs > interval->sends / 2;
-}
-
-/* A request and its response make several completions, but one receive. */
-static u32 requests(const struct ib_dim_interval *interval, bool two_way)
-{
-	return two_way ? interval->recvs : interval->completions;
-}
-
-static bool shows_overlap(const struct ib_dim_interval *interval, bool two_way)
-{
-	return (two_way && interval->out_of_turn) ||
-	       requests(interval, two_way) > max(interval->events, 1U);
-}
-
-/*
- * Windows whose paces are far apart do not belong together. The slower one was
- * most likely preempted, and counting that would make any run look good.
- */
-static void add_window_to_baseline(struct ib_dim_adaptive *ctl)
-{
-	struct ib_dim_interval *sum = &ctl->baseline, *window = &ctl->window;
-	u64 window_ns = window->ns, expected_ns;
-	bool halve;
-
-	if (sum->completions) {
-		expected_ns = mul_u64_u32_div(sum->ns, window->completions,
-					      sum->completions);
-		if (expected_ns > window_ns + window_ns / 2)
-			sum->ns = mul_u64_u32_div(window_ns, sum->completions,
-						  window->completions);
-		else
-			window_ns = min(window_ns, expected_ns + expected_ns / 4);
-	}
-
-	halve = sum->ns > holds(ctl, BASELINE_HOLDS);
-	sum->ns = (sum->ns >> halve) + window_ns;
-	sum->completions = (sum->completions >> halve) + window->completions;
-	sum->events = (sum->events >> halve) + window->events;
-	sum->sends = (sum->sends >> halve) + window->sends;
-	sum->recvs = (sum->recvs >> halve) + window->recvs;
-	sum->out_of_turn = (sum->out_of_turn >> halve) + window->out_of_turn;
+	if (sample->neighbours_run)
+		interval->beside_a_run = true;
 }
 
 static bool is_barred(const struct ib_dim_adaptive *ctl)
@@ -161,108 +130,149 @@ static bool is_barred(const struct ib_dim_adaptive *ctl)
 	return ctl->pause_left_ns && ctl->pause_is_firm;
 }
 
-static bool worth_trying(const struct ib_dim_adaptive *ctl, bool two_way)
+static bool worth_trying(const struct ib_dim_adaptive *ctl, u32 pace_ns, u32 neighbours_run)
 {
-	u32 neighbours_run = ctl->last.neighbours_run;
+	const struct ib_dim_interval *usual = &ctl->baseline.sum;
 
-	if (is_barred(ctl))
+	/* A hold may cost an interrupt too, so it must replace more than one. */
+	if (holds(ctl, 2) * usual->events < 3 * usual->ns)
 		return false;
-	if (shows_overlap(&ctl->baseline, two_way))
-		return true;
 	if (neighbours_run && neighbours_run != ctl->neighbours_run)
+		return true;
+	if (is_barred(ctl))
+		return pace_ns > ctl->retry_pace_ns;
+	if (ctl->baseline.overlaps)
 		return true;
 	if (ctl->pause_left_ns)
 		return false;
-	return neighbours_run || (ctl->window.sends && !ctl->window.submitter_slept);
+	return neighbours_run || (ctl->window.sends && !ctl->no_scout_ns);
 }
 
-static void consider_run(struct ib_dim_adaptive *ctl)
+static void consider_run(struct ib_dim_adaptive *ctl, u32 neighbours_run)
 {
-	const struct ib_dim_interval *baseline = &ctl->baseline;
-	bool two_way = is_two_way(baseline);
-	u64 gap_ns, pace_ns;
+	u64 gap_ns = ib_dim_baseline_gap_ns(&ctl->baseline);
+	u32 slice_ns = ctl->gathered_enough ? ib_dim_baseline_slice_ns(&ctl->baseline) : 0;
+	u32 pace_ns = slice_ns ? ib_dim_baseline_shared_pace_ns(&ctl->baseline) :
+				 ib_dim_baseline_pace_ns(&ctl->baseline);
 
-	gap_ns = div_u64(baseline->ns, max(requests(baseline, two_way), 1U));
-	if (gap_ns > ctl->max_hold_ns / 2 || !worth_trying(ctl, two_way))
+	pace_ns -= pace_ns / MARGIN_SHARE;
+	if (!gap_ns || gap_ns > ctl->max_hold_ns || !worth_trying(ctl, pace_ns, neighbours_run))
 		return;
 
-	pace_ns = div_u64(baseline->ns, max(baseline->completions, 1U));
-	ctl->pace_ns = pace_ns - pace_ns / MARGIN_SHARE;
+	ctl->pace_ns = pace_ns;
 	ctl->gap_ns = gap_ns;
-	ctl->hold_ns = clamp_t(u64, gap_ns * FIRST_HOLD_GAPS, 1, ctl->max_hold_ns);
-	ctl->two_way = two_way;
-	ctl->neighbours_run = ctl->last.neighbours_run;
+	ctl->slice_ns = slice_ns;
+	ctl->gathered_enough = false;
+	ctl->hold_ns = min_t(u64, gap_ns * FIRST_HOLD_GAPS, ctl->max_hold_ns);
+	ctl->two_way = ib_dim_is_two_way(&ctl->baseline.sum);
+	ctl->neighbours_run = neighbours_run;
 	ctl->credit_ns = 0;
-	ctl->refund_ns = 0;
+	ctl->banked_ns = 0;
 	ctl->misses = MAX_MISSES - 1;
 	ctl->rounds = 0;
-	ctl->baseline = (struct ib_dim_interval) {};
+	ctl->completions = 0;
+	ib_dim_baseline_outdate(&ctl->baseline);
 }
 
-static void rest(struct ib_dim_adaptive *ctl)
+static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 {
 	struct ib_dim_interval *window = &ctl->window;
 
-	if (window->completions < WINDOW_COMPLETIONS ||
+	extend(window, ctl, sample);
+	if (window->completions < IB_DIM_WINDOW_COMPLETIONS ||
 	    window->ns < holds(ctl, WINDOW_HOLDS))
 		return;
 
 	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
-	if (window->idle_ns <= window->ns / IDLE_SHARE) {
-		bool corroborated = ctl->baseline.completions;
-
-		add_window_to_baseline(ctl);
-		if (corroborated)
-			consider_run(ctl);
-	} else {
+	ctl->no_scout_ns -= min_t(u64, ctl->no_scout_ns, window->ns);
+	if (window->idle_ns > holds(ctl, BREAK_HOLDS)) {
+		ctl->failures = 0;
+		ib_dim_baseline_forget_others(&ctl->baseline);
+	}
+	if (window->idle_ns > window->ns / IDLE_SHARE) {
+		ib_dim_baseline_outdate(&ctl->baseline);
 		/* A burst shows its overlap as it starts, in a mostly idle window. */
-		ctl->baseline = (struct ib_dim_interval) {
-			.out_of_turn = is_two_way(window) ? window->out_of_turn : 0,
-		};
+		ctl->baseline.overlaps = ib_dim_is_two_way(window) && window->out_of_turn;
+		ctl->no_scout_ns = 0;
+	} else {
+		if (window->submitter_slept)
+			ctl->no_scout_ns = holds(ctl, AWAKE_HOLDS);
+		if (ib_dim_baseline_add(&ctl->baseline, window, ctl->max_hold_ns))
+			consider_run(ctl, sample->neighbours_run);
 	}
 	*window = (struct ib_dim_interval) {};
 }
 
-static void end_run(struct ib_dim_adaptive *ctl)
+static void begin_pause(struct ib_dim_adaptive *ctl, s64 pause_ns, bool firm)
 {
-	bool lost = ctl->run && ctl->credit_ns < 0;
-	s64 pause_ns = holds(ctl, PAUSE_HOLDS);
-
-	if (ctl->rounds >= SHORT_RUN_ROUNDS || (ctl->run && !ctl->pause_is_firm))
-		ctl->failures = 0;
-	/* A long run's debt says that the load has changed, not that trying is dear. */
-	if (ctl->rounds < SHORT_RUN_ROUNDS)
-		pause_ns = max(pause_ns, -ctl->credit_ns * PAUSE_PER_LOSS);
-
-	ctl->pause_left_ns = min(pause_ns << (2 * ctl->failures),
-				 holds(ctl, LONGEST_PAUSE_HOLDS));
-	ctl->pause_is_firm = lost || ctl->rounds == LONGEST_RUN_ROUNDS;
-	ctl->failures = min(ctl->failures + 1, MAX_FAILURES);
+	ctl->pause_left_ns = min(pause_ns, holds(ctl, LONGEST_PAUSE_HOLDS));
+	ctl->pause_is_firm = firm;
+	ctl->retry_pace_ns = U32_MAX;
 	ctl->hold_ns = 0;
 	ctl->run = 0;
+}
+
+static void back_off(struct ib_dim_adaptive *ctl, s64 first_pause_ns, bool firm)
+{
+	begin_pause(ctl, first_pause_ns << (2 * ctl->failures), firm);
+	ctl->failures = min(ctl->failures + 1, MAX_FAILURES);
+}
+
+static void end_run_on_own_cpu(struct ib_dim_adaptive *ctl)
+{
+	s64 loss_ns = -(ctl->credit_ns + ctl->banked_ns);
+	bool lost = ctl->run && loss_ns > 0;
+	u64 pace_ns;
+
+	if (ctl->run && !lost)
+		ctl->failures = 0;
+	back_off(ctl, max(holds(ctl, PAUSE_HOLDS), loss_ns * PAUSE_PER_LOSS),
+		 lost || ctl->rounds == LONGEST_RUN_ROUNDS);
+	if (!lost)
+		return;
+
+	pace_ns = ctl->pace_ns + div_u64(loss_ns, max(ctl->completions, 1U));
+	ctl->retry_pace_ns = min_t(u64, pace_ns + pace_ns / RETRY_MARGIN_SHARE, U32_MAX);
+}
+
+/* Its last hold may have cost a whole slice, which the account will not see. */
+static void end_run_on_shared_cpu(struct ib_dim_adaptive *ctl)
+{
+	if (ctl->credit_ns + ctl->banked_ns > 2 * (s64)ctl->slice_ns)
+		ctl->failures = 0;
+	back_off(ctl, (s64)ctl->slice_ns * PAUSE_SLICES, ctl->run);
 }
 
 static s64 overdraft_ns(const struct ib_dim_adaptive *ctl)
 {
 	return (s64)ctl->gap_ns * OVERDRAFT_GAPS +
-	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS;
+	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS + ctl->slice_ns;
 }
 
-/*
- * A very slow round is a pause in the load, or preemption, and not our doing.
- *
- * Return: what the round added to the account.
- */
-static s64 settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
+static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round,
+		   bool delayed)
 {
 	s64 saved_ns = (s64)round->completions * ctl->pace_ns - round->ns;
+	s64 cap_ns = holds(ctl, SAVINGS_HOLDS) + ctl->slice_ns;
 
-	saved_ns = max(saved_ns, -overdraft_ns(ctl) / 2);
-	ctl->credit_ns = min(ctl->credit_ns + saved_ns, holds(ctl, SAVINGS_HOLDS));
-	return saved_ns;
+	/* The load may merely have stopped. */
+	if (!delayed)
+		saved_ns += min(round->idle_ns, round->ns);
+	/*
+	 * A very slow round is preemption, and costs only what the pace allows
+	 * for. But a load that had little in hand was put to sleep by the hold.
+	 */
+	if (ctl->gathered_enough)
+		saved_ns = max(saved_ns, -(overdraft_ns(ctl) + ctl->slice_ns) / 2);
+
+	ctl->completions += round->completions;
+	ctl->credit_ns += saved_ns;
+	if (ctl->credit_ns > cap_ns) {
+		ctl->banked_ns = min_t(u64, ctl->banked_ns + ctl->credit_ns - cap_ns, U32_MAX);
+		ctl->credit_ns = cap_ns;
+	}
 }
 
-/* Beside a hog the CPU never idles, and only the debt shows a hold too long. */
 static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
 	u32 hold_ns = ctl->hold_ns;
@@ -273,48 +283,53 @@ static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *rou
 		hold_ns -= 2 * hold_ns / GROWTH_SHARE;
 	else
 		hold_ns += hold_ns / GROWTH_SHARE + 1;
-	ctl->hold_ns = min(hold_ns, ctl->max_hold_ns);
+	ctl->hold_ns = clamp(hold_ns, ctl->gap_ns, ctl->max_hold_ns);
 }
 
-static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
+static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 {
-	s64 saved_ns = settle(ctl, round);
+	struct ib_dim_interval round = {};
+	bool delayed;
 
-	if (ctl->last.held_ns)
-		steer(ctl, round);
+	extend(&round, ctl, sample);
+	delayed = sample->held_ns && round.completions;
+	settle(ctl, &round, delayed);
+	if (delayed)
+		steer(ctl, &round);
+	if (ib_dim_requests(&round, ctl->two_way) >= SHARED_CPU_BATCH)
+		ctl->gathered_enough = true;
 
-	if (shows_overlap(round, ctl->two_way)) {
+	if (ib_dim_shows_overlap(&round, ctl->two_way)) {
 		ctl->misses = 0;
-		ctl->refund_ns = 0;
-		ctl->run = ctl->run ?: (u32)ctl->last.now_ns | 1;
-	} else {
+		ctl->run = ctl->run ?: (u32)sample->now_ns | 1;
+	} else if (round.completions || !ctl->run) {
 		ctl->misses++;
-		/* If the load has merely stopped, this round delayed nothing. */
-		if (saved_ns < 0 && !(ctl->last.held_ns && round->completions))
-			ctl->refund_ns -= saved_ns;
 	}
 
-	if (ctl->misses == MAX_MISSES) {
-		ctl->credit_ns += ctl->refund_ns;
-		end_run(ctl);
-	} else if (ctl->credit_ns < -overdraft_ns(ctl) ||
-		   ++ctl->rounds == LONGEST_RUN_ROUNDS) {
-		end_run(ctl);
-	}
+	if (ctl->misses < MAX_MISSES && ctl->credit_ns >= -overdraft_ns(ctl) &&
+	    ++ctl->rounds < LONGEST_RUN_ROUNDS)
+		return;
+	if (ctl->slice_ns)
+		end_run_on_shared_cpu(ctl);
+	else
+		end_run_on_own_cpu(ctl);
 }
 
 static void plan_next_sample(const struct ib_dim_adaptive *ctl,
 			     struct ib_dim_decision *decision)
 {
+	const struct ib_dim_baseline *baseline = &ctl->baseline;
+
 	if (ctl->hold_ns)
 		decision->quiet_completions = 0;
-	else if (ctl->baseline.completions >= STEADY_COMPLETIONS)
+	else if (baseline->sum.completions >= STEADY_COMPLETIONS && !baseline->odd_windows)
 		decision->quiet_completions = STEADY_COMPLETIONS;
 	else
-		decision->quiet_completions = WINDOW_COMPLETIONS;
-	decision->roused_completions = is_barred(ctl) ?
-				       decision->quiet_completions :
-				       WINDOW_COMPLETIONS;
+		decision->quiet_completions = IB_DIM_WINDOW_COMPLETIONS;
+	/* One-way messages are all out of turn, which is no news. */
+	decision->roused_completions = ib_dim_is_two_way(&baseline->sum) ?
+				       IB_DIM_WINDOW_COMPLETIONS :
+				       decision->quiet_completions;
 }
 
 void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns)
@@ -326,20 +341,17 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 			    const struct ib_dim_sample *sample,
 			    struct ib_dim_decision *decision)
 {
-	struct ib_dim_interval round = {};
-	bool was_empty = false;
+	bool was_empty = sample->totals.completions == ctl->last_totals.completions;
 
-	if (ctl->primed)
-		extend(ctl->hold_ns ? &round : &ctl->window, &ctl->last, sample);
-	ctl->last = *sample;
+	if (sample->waiter_cycle_ns < holds(ctl, WAITER_CYCLE_HOLDS))
+		begin_pause(ctl, holds(ctl, WAITER_PAUSE_HOLDS), true);
+	if (ctl->hold_ns)
+		run(ctl, sample);
+	else if (ctl->primed)
+		rest(ctl, sample);
+	ctl->last_at_ns = sample->now_ns;
+	ctl->last_totals = sample->totals;
 	ctl->primed = true;
-
-	if (ctl->hold_ns) {
-		run(ctl, &round);
-		was_empty = !round.completions;
-	} else {
-		rest(ctl);
-	}
 
 	decision->hold_ns = ctl->hold_ns;
 	decision->hold_now = ctl->hold_ns && !was_empty;

@@ -3,43 +3,38 @@
 #ifndef IB_DIM_ADAPTIVE_H
 #define IB_DIM_ADAPTIVE_H
 
+#include "baseline.h"
 #include "sample.h"
-
-/* What happened between two samples, or over several. */
-struct ib_dim_interval {
-	u64 ns;
-	u64 idle_ns;
-	u32 completions;
-	u32 events;
-	u32 sends;
-	u32 recvs;
-	u32 out_of_turn;
-	bool submitter_slept;
-};
 
 struct ib_dim_adaptive {
 	u32 max_hold_ns;
-	bool primed;			/* @last is a real sample */
-	struct ib_dim_sample last;
+	bool primed;			/* there has been a sample */
+	u64 last_at_ns;
+	struct ib_dim_counters last_totals;
 
 	/* At rest. */
 	struct ib_dim_interval window;
-	struct ib_dim_interval baseline;	/* a decaying sum of windows */
+	struct ib_dim_baseline baseline;
 	u64 pause_left_ns;
-	bool pause_is_firm;		/* overlap does not cut it short */
-	u8 failures;			/* short runs in a row */
+	u32 retry_pace_ns;		/* a slower baseline ends any pause */
+	u32 no_scout_ns;		/* left of the wait since the submitter slept */
 	u32 neighbours_run;		/* the last that we tried to join */
+	bool pause_is_firm;		/* overlap does not end it */
+	u8 failures;			/* runs in a row that gained nothing */
 
 	/* In a run, which is whenever @hold_ns is not 0. */
+	bool two_way;
+	bool gathered_enough;		/* for the next run to count on a shared CPU */
+	u8 misses;
 	u32 hold_ns;
 	u32 pace_ns;			/* for each completion: the one to beat */
 	u32 gap_ns;			/* between requests, unmoderated */
-	bool two_way;
-	u8 misses;
+	u32 slice_ns;			/* if the pace includes other tasks, or 0 */
 	u32 rounds;
+	u32 completions;
 	u32 run;			/* 0 until a hold has gathered */
+	u32 banked_ns;			/* savings beyond the cap, for the verdict */
 	s64 credit_ns;
-	s64 refund_ns;			/* due if these misses end the run */
 };
 
 void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns);

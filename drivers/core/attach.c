@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The wrappers that stand between ib_core and a driver-> ib_device.ops is a
+ * The wrappers that stand between ib_core and a driver. ib_device.ops is a
  * writable copy for each device, read afresh at every call, so they can go in
  * and come out under traffic. They report what happens and decide nothing.
  */
@@ -17,32 +17,28 @@
 #define POLLER_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
 
 /*
- * Between these two, the device's records and the module stay. A wrapper must
- * not sleep before the first, nor use a record after the second.
+ * The device's records and the module stay for as long as a wrapper does not
+ * sleep, which posting to a kernel QP, polling and arming never do. Any other
+ * call into the driver goes between these two.
  */
-static __always_inline void enter(struct ib_dim_dev *dev)
-{
-	this_cpu_inc(*dev->callers);
-}
-
-static __always_inline void leave(struct ib_dim_dev *dev)
-{
-	this_cpu_dec(*dev->callers);
-}
-
-static struct ib_dim_dev *enter_device(struct ib_device *ibdev)
+static struct ib_dim_dev *enter(struct ib_device *ibdev)
 {
 	struct ib_dim_dev *dev = ib_dim_dev_find(ibdev);
 
-	enter(dev);
+	this_cpu_inc(*dev->callers);
 	return dev;
+}
+
+static void leave(struct ib_dim_dev *dev)
+{
+	this_cpu_dec(*dev->callers);
 }
 
 /* Objects without a record go out of line, which keeps the others' path short. */
 static noinline int pass_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
 {
-	struct ib_dim_dev *dev = enter_device(ibcq->device);
-	int polled = dev->driver->poll_cq(ibcq, nr_wc, wc);
+	struct ib_dim_dev *dev = enter(ibcq->device);
+	int polled = dev->driver.poll_cq(ibcq, nr_wc, wc);
 
 	leave(dev);
 	return polled;
@@ -51,47 +47,40 @@ static noinline int pass_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc
 static int wrap_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
 {
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
-	int polled;
 
 	if (unlikely(!cq))
 		return pass_poll_cq(ibcq, nr_wc, wc);
-
-	enter(cq->dev);
-	polled = cq->dev->driver->poll_cq(ibcq, nr_wc, wc);
-	ib_dim_cq_polled(cq, wc, polled);
-	leave(cq->dev);
-	return polled;
+	return ib_dim_cq_polled(cq, wc, cq->dev->driver.poll_cq(ibcq, nr_wc, wc));
 }
 
 static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
 				       enum ib_cq_notify_flags flags)
 {
-	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	struct ib_dim_dev *dev = enter(ibcq->device);
 	int ret;
 
 	if (flags == IB_CQ_NEXT_COMP)
 		ib_dim_kernel_dim_check_new(dev, ibcq);
-	ret = dev->driver->req_notify_cq(ibcq, flags);
+	ret = dev->driver.req_notify_cq(ibcq, flags);
 	leave(dev);
 	return ret;
 }
 
 static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
-	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+	struct ib_dim_cq *cq;
 	int ret;
 
-	if (unlikely(!cq || flags != POLLER_ARM_FLAGS))
+	if (unlikely(flags != POLLER_ARM_FLAGS))
+		return pass_req_notify_cq(ibcq, flags);
+	cq = ib_dim_cq_find(ibcq);
+	if (unlikely(!cq))
 		return pass_req_notify_cq(ibcq, flags);
 	if (ib_dim_cq_round_ended(cq))
 		return 0;
 
-	enter(cq->dev);
-	ret = cq->dev->driver->req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
-	if (unlikely(ret < 0))
-		ib_dim_cq_arm_failed(cq);
-	leave(cq->dev);
-	return ret;
+	ret = cq->dev->driver.req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
+	return unlikely(ret < 0) ? ib_dim_cq_arm_failed(cq, ret) : ret;
 }
 
 static void wrap_comp_handler(struct ib_cq *ibcq, void *cq_context)
@@ -116,12 +105,23 @@ static void wrap_comp_handler(struct ib_cq *ibcq, void *cq_context)
 static noinline int pass_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 				   const struct ib_send_wr **bad_wr)
 {
-	struct ib_dim_dev *dev = enter_device(ibqp->device);
+	struct ib_dim_dev *dev = enter(ibqp->device);
 	int err;
 
 	ib_dim_qp_unknown(dev, ibqp);
-	err = dev->driver->post_send(ibqp, wr, bad_wr);
+	err = dev->driver.post_send(ibqp, wr, bad_wr);
 	leave(dev);
+	return err;
+}
+
+/* RDS counts on @bad_wr's being left alone unless the driver sets it. */
+static noinline int sends_refused(struct ib_dim_qp *qp, u32 end, int err,
+				  const struct ib_send_wr *refused,
+				  const struct ib_send_wr **bad_wr)
+{
+	ib_dim_rings_unpost_sends(&qp->rings, end, refused);
+	if (refused)
+		*bad_wr = refused;
 	return err;
 }
 
@@ -137,41 +137,36 @@ static int wrap_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	u32 end;
 	int err;
 
-	if (unlikely(!qp))
+	if (unlikely(!qp || !wr))
 		return pass_post_send(ibqp, wr, bad_wr);
 
-	enter(qp->dev);
 	end = ib_dim_qp_sending(qp, wr);
-	err = qp->dev->driver->post_send(ibqp, wr, &refused);
-	if (likely(!err)) {
-		ib_dim_qp_sent(qp);
-	} else {
-		ib_dim_rings_unpost_sends(&qp->rings, end, refused);
-		if (refused)
-			*bad_wr = refused;
-	}
-	leave(qp->dev);
-	return err;
+	err = qp->dev->driver.post_send(ibqp, wr, &refused);
+	if (unlikely(err))
+		return sends_refused(qp, end, err, refused, bad_wr);
+	ib_dim_qp_sent(qp);
+	return 0;
 }
 
-static void recvs_refused(struct ib_dim_recv_ring *ring,
-			  const struct ib_recv_wr *refused,
-			  const struct ib_recv_wr **bad_wr)
+static noinline int recvs_refused(struct ib_dim_recv_ring *ring, int err,
+				  const struct ib_recv_wr *refused,
+				  const struct ib_recv_wr **bad_wr)
 {
 	if (ring)
 		ib_dim_recv_ring_unpost(ring, refused);
 	if (refused)
 		*bad_wr = refused;
+	return err;
 }
 
 static noinline int pass_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 				   const struct ib_recv_wr **bad_wr)
 {
-	struct ib_dim_dev *dev = enter_device(ibqp->device);
+	struct ib_dim_dev *dev = enter(ibqp->device);
 	int err;
 
 	ib_dim_qp_unknown(dev, ibqp);
-	err = dev->driver->post_recv(ibqp, wr, bad_wr);
+	err = dev->driver.post_recv(ibqp, wr, bad_wr);
 	leave(dev);
 	return err;
 }
@@ -186,28 +181,26 @@ static int wrap_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	if (unlikely(!qp))
 		return pass_post_recv(ibqp, wr, bad_wr);
 
-	enter(qp->dev);
 	ib_dim_recv_ring_post(&qp->rings.recv, wr);
-	err = qp->dev->driver->post_recv(ibqp, wr, &refused);
+	err = qp->dev->driver.post_recv(ibqp, wr, &refused);
 	if (unlikely(err))
-		recvs_refused(&qp->rings.recv, refused, bad_wr);
-	leave(qp->dev);
-	return err;
+		return recvs_refused(&qp->rings.recv, err, refused, bad_wr);
+	return 0;
 }
 
 static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			      const struct ib_recv_wr **bad_wr)
 {
 	struct ib_dim_srq *srq = ib_dim_srq_find(ibsrq);
-	struct ib_dim_dev *dev = enter_device(ibsrq->device);
+	struct ib_dim_dev *dev = enter(ibsrq->device);
 	const struct ib_recv_wr *refused = NULL;
 	int err;
 
 	if (srq)
 		ib_dim_recv_ring_post(&srq->ring, wr);
-	err = dev->driver->post_srq_recv(ibsrq, wr, &refused);
+	err = dev->driver.post_srq_recv(ibsrq, wr, &refused);
 	if (unlikely(err))
-		recvs_refused(srq ? &srq->ring : NULL, refused, bad_wr);
+		recvs_refused(srq ? &srq->ring : NULL, err, refused, bad_wr);
 	leave(dev);
 	return err;
 }
@@ -215,8 +208,8 @@ static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 static int wrap_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 			  struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibqp->device);
-	int err = dev->driver->create_qp(ibqp, attr, udata);
+	struct ib_dim_dev *dev = enter(ibqp->device);
+	int err = dev->driver.create_qp(ibqp, attr, udata);
 
 	if (!err)
 		ib_dim_qp_created(dev, ibqp, attr);
@@ -227,8 +220,8 @@ static int wrap_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *attr,
 static int wrap_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 			  int attr_mask, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibqp->device);
-	int err = dev->driver->modify_qp(ibqp, attr, attr_mask, udata);
+	struct ib_dim_dev *dev = enter(ibqp->device);
+	int err = dev->driver.modify_qp(ibqp, attr, attr_mask, udata);
 
 	if (!err && (attr_mask & IB_QP_STATE))
 		ib_dim_qp_state_changed(ibqp, attr->qp_state);
@@ -238,11 +231,11 @@ static int wrap_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 
 static int wrap_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibqp->device);
+	struct ib_dim_dev *dev = enter(ibqp->device);
 	int err;
 
 	ib_dim_qp_destroying(dev, ibqp);
-	err = dev->driver->destroy_qp(ibqp, udata);
+	err = dev->driver.destroy_qp(ibqp, udata);
 	leave(dev);
 	return err;
 }
@@ -250,8 +243,8 @@ static int wrap_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 static int wrap_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *attr,
 			   struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibsrq->device);
-	int err = dev->driver->create_srq(ibsrq, attr, udata);
+	struct ib_dim_dev *dev = enter(ibsrq->device);
+	int err = dev->driver.create_srq(ibsrq, attr, udata);
 
 	if (!err && !udata)
 		ib_dim_srq_created(dev, ibsrq, attr->attr.max_wr);
@@ -261,36 +254,36 @@ static int wrap_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *attr,
 
 static int wrap_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibsrq->device);
+	struct ib_dim_dev *dev = enter(ibsrq->device);
 	int err;
 
 	ib_dim_srq_destroying(dev, ibsrq);
-	err = dev->driver->destroy_srq(ibsrq, udata);
+	err = dev->driver.destroy_srq(ibsrq, udata);
 	leave(dev);
 	return err;
 }
 
 static int wrap_modify_cq(struct ib_cq *ibcq, u16 count, u16 usecs)
 {
-	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	struct ib_dim_dev *dev = enter(ibcq->device);
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
 	int err;
 
 	if (cq)
 		err = ib_dim_hardware_foreign_request(cq, count, usecs);
 	else
-		err = dev->driver->modify_cq(ibcq, count, usecs);
+		err = dev->driver.modify_cq(ibcq, count, usecs);
 	leave(dev);
 	return err;
 }
 
 static int wrap_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
-	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	struct ib_dim_dev *dev = enter(ibcq->device);
 	int err;
 
 	ib_dim_cq_destroying(dev, ibcq);
-	err = dev->driver->destroy_cq(ibcq, udata);
+	err = dev->driver.destroy_cq(ibcq, udata);
 	leave(dev);
 	return err;
 }
@@ -298,32 +291,32 @@ static int wrap_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 /* ib_free_cq() calls this instead of destroy_cq where a driver has it. */
 static void __maybe_unused wrap_post_destroy_cq(struct ib_cq *ibcq)
 {
-	struct ib_dim_dev *dev = enter_device(ibcq->device);
+	struct ib_dim_dev *dev = enter(ibcq->device);
 
 	ib_dim_cq_destroying(dev, ibcq);
-	compat_post_destroy_cq(dev->driver, ibcq);
+	compat_post_destroy_cq(&dev->driver, ibcq);
 	leave(dev);
 }
 
 /* An iWARP QP's attributes do not hold its peer; only its connection does. */
 static int wrap_iw_connect(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 {
-	struct ib_dim_dev *dev = enter_device(id->device);
+	struct ib_dim_dev *dev = enter(id->device);
 	int err;
 
 	ib_dim_qp_connecting(dev, param->qpn, &id->remote_addr);
-	err = dev->driver->iw_connect(id, param);
+	err = dev->driver.iw_connect(id, param);
 	leave(dev);
 	return err;
 }
 
 static int wrap_iw_accept(struct iw_cm_id *id, struct iw_cm_conn_param *param)
 {
-	struct ib_dim_dev *dev = enter_device(id->device);
+	struct ib_dim_dev *dev = enter(id->device);
 	int err;
 
 	ib_dim_qp_connecting(dev, param->qpn, &id->remote_addr);
-	err = dev->driver->iw_accept(id, param);
+	err = dev->driver.iw_accept(id, param);
 	leave(dev);
 	return err;
 }
@@ -368,9 +361,9 @@ static void copy_ops(struct ib_dim_dev *dev, const struct ib_device_ops *which,
 }
 
 /*
- * Wait for everyone who has read a wrapper's address to enter, and for everyone
- * who has left to return. Neither sleeps on the way, but either may be
- * preempted, or be an interrupt of the idle task.
+ * Wait for everyone who has read a wrapper's address to enter or to return.
+ * They do not sleep on the way, but may be preempted, or be an interrupt of the
+ * idle task.
  */
 void ib_dim_wait_for_stragglers(void)
 {
@@ -409,9 +402,9 @@ void ib_dim_wrap(struct ib_dim_dev *dev)
 
 void ib_dim_unwrap(struct ib_dim_dev *dev)
 {
-	copy_ops(dev, &constructors, dev->driver);
-	copy_ops(dev, &observers, dev->driver);
-	copy_ops(dev, &destructors, dev->driver);
+	copy_ops(dev, &constructors, &dev->driver);
+	copy_ops(dev, &observers, &dev->driver);
+	copy_ops(dev, &destructors, &dev->driver);
 	wait_for_callers(dev);
 }
 

@@ -10,6 +10,7 @@
 #include "hold.h"
 #include "idle.h"
 #include "policy.h"
+#include "submitters.h"
 
 #define IB_DIM_OWNERS_LEN 48
 
@@ -18,20 +19,21 @@ struct ib_dim_cq {
 	struct ib_dim_dev *dev;
 	struct ib_cq *ibcq;
 	ib_comp_handler schedule_poller;	/* ib_core's handler */
+	struct dim *kernel_dim;			/* and its DIM, or NULL */
 
 	/* The data path's, with no lock. */
 	struct ib_dim_counters counters;
 	u64 polls;
 	u64 report_at;		/* the completion count that is next worth a sample */
 	u64 roused_report_at;	/* the same, should something happen first */
-	unsigned int submitter_cpu;
-	unsigned int submitter_flags;
+	struct ib_dim_submitters submitters;
 	bool probed;		/* the watchdog, and no event, started this poll */
 	u32 recoveries;
 
 	spinlock_t lock;	/* see device.h */
 	bool attached;		/* a managed CQ with a QP; written under both locks */
-	struct ib_dim_settings settings;	/* in force; likewise */
+	bool hide_kernel_dim;	/* at the poller's next arm */
+	struct ib_dim_settings settings;	/* in force; written under both locks */
 	struct ib_dim_idle_meter idle;
 	struct ib_dim_policy_state policy;
 	struct ib_dim_decision decision;
@@ -89,7 +91,7 @@ void ib_dim_cq_disown_all(struct ib_dim_dev *dev);
 void ib_dim_cq_free_all(struct ib_dim_dev *dev);
 
 bool ib_dim_cq_decide(struct ib_dim_cq *cq);
-void ib_dim_cq_arm_failed(struct ib_dim_cq *cq);
+int ib_dim_cq_arm_failed(struct ib_dim_cq *cq, int err);
 bool ib_dim_cq_poller_busy(struct ib_cq *ibcq);
 
 #endif /* IB_DIM_CQ_H */

@@ -38,8 +38,11 @@ static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 	struct ib_dim_cq *cq = qp->recv_cq;
 	u32 end;
 
-	if (unlikely(!wr))
-		return 0;
+	if (unlikely(current != READ_ONCE(cq->submitters.task)))
+		ib_dim_submitter_changed(&cq->submitters, cq->counters.sends);
+	cq->counters.submitter_sleeps = current->nvcsw;
+	WRITE_ONCE(cq->submitters.cpu, raw_smp_processor_id());
+
 	for (;; wr = wr->next) {
 		end = ib_dim_send_ring_post(&qp->rings.send, wr);
 		if (!wr->next)
@@ -51,9 +54,6 @@ static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 		cq->counters.sends++;
 		take_turn(qp, cq, IB_DIM_TURN_SENT);
 	}
-	cq->counters.submitter_sleeps = current->nvcsw;
-	cq->submitter_flags = current->flags;
-	WRITE_ONCE(cq->submitter_cpu, raw_smp_processor_id());
 	return end;
 }
 
@@ -64,17 +64,15 @@ static __always_inline void ib_dim_qp_sent(struct ib_dim_qp *qp)
 }
 
 /* wc->qp may point at a QP that is gone, so it serves only as a key. */
-static __always_inline void count_completion(struct ib_dim_cq *cq,
-					     const struct ib_wc *wc)
+static __always_inline struct ib_dim_qp *qp_of(const struct ib_wc *wc)
 {
-	struct ib_dim_qp *qp = ib_dim_index_find_rcu(&ib_dim_qp_index, wc->qp);
+	return ib_dim_index_find_rcu(&ib_dim_qp_index, wc->qp);
+}
 
-	if (unlikely(!qp))
-		return;
-	WRITE_ONCE(qp->rings.completed_at, jiffies);
-	if (unlikely(wc->status != IB_WC_SUCCESS)) {
-		ib_dim_qp_completed_in_error(qp, wc);
-	} else if (wc->opcode & IB_WC_RECV) {
+static __always_inline void count_success(struct ib_dim_cq *cq, struct ib_dim_qp *qp,
+					  const struct ib_wc *wc)
+{
+	if (wc->opcode & IB_WC_RECV) {
 		ib_dim_ring_reap(&qp->recv_ring->reaped, &qp->recv_ring->posted);
 		cq->counters.recvs++;
 		take_turn(qp, cq, IB_DIM_TURN_RECEIVED);
@@ -84,18 +82,31 @@ static __always_inline void count_completion(struct ib_dim_cq *cq,
 	}
 }
 
-static __always_inline void ib_dim_cq_polled(struct ib_dim_cq *cq,
-					     const struct ib_wc *wc, int polled)
+/* Return: @polled. */
+static __always_inline int ib_dim_cq_polled(struct ib_dim_cq *cq,
+					    const struct ib_wc *wc, int polled)
 {
+	const struct ib_wc *end = wc + polled;
+	struct ib_dim_qp *qp;
+
 	cq->polls++;
 	if (polled <= 0)
-		return;
+		return polled;
 
 	cq->counters.completions += polled;
 	rcu_read_lock_sched();
-	for (; polled; polled--)
-		count_completion(cq, wc++);
+	do {
+		qp = qp_of(wc);
+		if (unlikely(!qp))
+			continue;
+		WRITE_ONCE(qp->rings.completed_at, jiffies);
+		if (likely(wc->status == IB_WC_SUCCESS))
+			count_success(cq, qp, wc);
+		else
+			ib_dim_qp_completed_in_error(qp, wc);
+	} while (++wc != end);
 	rcu_read_unlock_sched();
+	return polled;
 }
 
 /* Return: true if the CQ is held, and so must not be armed. */

@@ -71,12 +71,11 @@ static int dev_add(struct ib_device *ibdev)
 	if (!dev)
 		goto no_memory;
 	dev->callers = alloc_percpu(int);
-	dev->driver = kmemdup(&ibdev->ops, sizeof(ibdev->ops), GFP_KERNEL);
-	if (!dev->callers || !dev->driver ||
-	    xa_reserve(&devices, ibdev->index, GFP_KERNEL))
+	if (!dev->callers || xa_reserve(&devices, ibdev->index, GFP_KERNEL))
 		goto free_dev;
 
 	dev->ibdev = ibdev;
+	dev->driver = ibdev->ops;
 	dev->settings = ib_dim_defaults;
 	dev->found_use_cq_dim = ibdev->use_cq_dim;
 	dev->switched_on = true;
@@ -105,7 +104,6 @@ static int dev_add(struct ib_device *ibdev)
 	return 0;
 
 free_dev:
-	kfree(dev->driver);
 	free_percpu(dev->callers);
 	kfree(dev);
 no_memory:
@@ -148,7 +146,6 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 	ib_dim_index_del(&dev->entry);
 	ib_dim_recorder_free(&dev->recorder);
 	mutex_destroy(&dev->lock);
-	kfree(dev->driver);
 	free_percpu(dev->callers);
 	kfree_rcu(dev, rcu);
 }

@@ -26,7 +26,7 @@ static int program(struct ib_dim_cq *cq, struct ib_dim_hw_setting setting)
 	lockdep_assert_held(&hw->lock);
 
 	hw->commands++;
-	err = cq->dev->driver->modify_cq(cq->ibcq, setting.count, setting.usecs);
+	err = cq->dev->driver.modify_cq(cq->ibcq, setting.count, setting.usecs);
 	if (err)
 		hw->failures++;
 	else
@@ -119,7 +119,7 @@ bool ib_dim_hardware_request(struct ib_dim_cq *cq)
 /* mlx5 has the op even where the firmware lacks the feature; cq_caps tells. */
 static bool can_moderate(struct ib_dim_dev *dev)
 {
-	return dev->driver->modify_cq &&
+	return dev->driver.modify_cq &&
 	       dev->ibdev->attrs.cq_caps.max_cq_moderation_period;
 }
 
@@ -146,10 +146,10 @@ static void set_taken(struct ib_dim_cq *cq, bool taken)
 
 static void take_from_kernel_dim(struct ib_dim_cq *cq)
 {
-	if (cq->hw.taken || !ib_dim_kernel_dim_present(cq->ibcq))
+	if (cq->hw.taken || !cq->kernel_dim)
 		return;
 	set_taken(cq, true);
-	ib_dim_kernel_dim_halt(cq->ibcq);
+	ib_dim_kernel_dim_park(cq);
 
 	/* Whatever it can have programmed would add to our holds. */
 	mutex_lock(&cq->hw.lock);
@@ -166,7 +166,7 @@ void ib_dim_hardware_give_back(struct ib_dim_cq *cq)
 	if (!cq->hw.taken)
 		return;
 	set_taken(cq, false);
-	ib_dim_kernel_dim_resume(cq->ibcq);
+	ib_dim_kernel_dim_resume(cq);
 }
 
 void ib_dim_hardware_configure(struct ib_dim_cq *cq,
@@ -193,16 +193,16 @@ void ib_dim_hardware_configure(struct ib_dim_cq *cq,
 int ib_dim_hardware_foreign_request(struct ib_dim_cq *cq, u16 count, u16 usecs)
 {
 	struct ib_dim_hw_setting setting = { .count = count, .usecs = usecs };
-	bool from_dim = ib_dim_kernel_dim_is_calling(cq->ibcq);
+	bool from_dim = ib_dim_kernel_dim_is_calling(cq);
 	struct ib_dim_hardware *hw = &cq->hw;
 	int err = 0;
 
 	mutex_lock(&hw->lock);
 	if (from_dim && hw->taken) {
-		ib_dim_kernel_dim_halt(cq->ibcq);
+		ib_dim_kernel_dim_halt(cq);
 		goto out;
 	}
-	err = cq->dev->driver->modify_cq(cq->ibcq, count, usecs);
+	err = cq->dev->driver.modify_cq(cq->ibcq, count, usecs);
 	if (err)
 		goto out;
 	hw->programmed = setting;

@@ -34,10 +34,14 @@ static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 {
 	struct ib_dim_cq *cq = container_of(timer, struct ib_dim_cq, hold.timer);
 	unsigned long flags;
+	u64 now_ns;
 
 	spin_lock_irqsave(&cq->lock, flags);
-	if (cq->hold.active)
-		release(cq, IB_DIM_RELEASE_TIMER, ktime_get_ns());
+	if (cq->hold.active) {
+		now_ns = ktime_get_ns();
+		ib_dim_idle_check_for_bystander(now_ns, now_ns - cq->hold.began_ns);
+		release(cq, IB_DIM_RELEASE_TIMER, now_ns);
+	}
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return HRTIMER_NORESTART;
 }
@@ -59,6 +63,7 @@ void ib_dim_hold_begin(struct ib_dim_cq *cq, u64 now_ns, u32 hold_ns)
 	hold->posts_left = cq->decision.count;
 	WRITE_ONCE(hold->due_ns, now_ns + hold_ns - hold_ns / DUE_SHARE);
 	WRITE_ONCE(hold->active, true);
+	ib_dim_idle_saw_poll(now_ns);
 	ib_dim_neighbours_join(&ib_dim_holding, cq);
 	hrtimer_start(&hold->timer, now_ns + hold_ns, HRTIMER_MODE_ABS_PINNED);
 }
@@ -108,6 +113,7 @@ void ib_dim_hold_saw_post(struct ib_dim_cq *cq)
 	struct ib_dim_cq *other;
 	int slot;
 
+	ib_dim_idle_saw_post(now_ns);
 	if ((hold->posts_left && !--hold->posts_left) || is_due(cq, now_ns))
 		release_by_post(cq);
 

@@ -2,16 +2,17 @@
 /*
  * Keeping out of the way of ib_core's own DIM, and it out of ours.
  *
- * rdma_dim() does nothing in state DIM_APPLY_NEW_PROFILE, where it waits for
+ * rdma_dim() takes no step in state DIM_APPLY_NEW_PROFILE, where it waits for
  * its work item. Entering that state without queueing the work parks it, and
  * queueing the work later both restarts it and restores its hardware setting.
+ *
+ * A parked DIM still reads the clock at every poll, so it is also hidden from
+ * the poller, until the CQ is given back and ib_free_cq() has to find it.
  */
 #include <linux/dim.h>
+#include <linux/slab.h>
 
 #include "kernel_dim.h"
-
-/* rdma_dim() never enters this tuning state, so it can mark a DIM for good. */
-#define NEVER_RESUME DIM_PARKING_TIRED
 
 /*
  * use_cq_dim is the flag behind "rdma dev set X adaptive-moderation". While
@@ -27,47 +28,62 @@ void ib_dim_kernel_dim_return_switch(struct ib_dim_dev *dev)
 	dev->ibdev->use_cq_dim = dev->found_use_cq_dim;
 }
 
-/* A running poller can undo this, so a later modify_cq from it is refused. */
-void ib_dim_kernel_dim_halt(struct ib_cq *ibcq)
-{
-	WRITE_ONCE(ibcq->dim->state, DIM_APPLY_NEW_PROFILE);
-}
-
 /*
- * ib_alloc_cq() arms a new CQ once, before it enters restrack. If it has just
- * given the CQ a DIM only because we hold the switch on, that DIM must never
- * run, even after we have gone.
+ * ib_alloc_cq() arms a new CQ once, before anyone else can know of it. If it has
+ * just given the CQ a DIM only because we hold the switch on, take that away.
  */
 void ib_dim_kernel_dim_check_new(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 {
-	if (ibcq->dim && !dev->found_use_cq_dim && !ibcq->res.valid) {
-		ibcq->dim->tune_state = NEVER_RESUME;
-		ib_dim_kernel_dim_halt(ibcq);
-	}
-}
-
-bool ib_dim_kernel_dim_present(struct ib_cq *ibcq)
-{
-	return ibcq->dim && ibcq->dim->tune_state != NEVER_RESUME;
+	if (dev->found_use_cq_dim || ibcq->res.valid || atomic_read(&ibcq->usecnt))
+		return;
+	kfree(ibcq->dim);
+	ibcq->dim = NULL;
 }
 
 /* Its work may have gone to the driver before the CQ had a record. */
-void ib_dim_kernel_dim_await_command(struct ib_cq *ibcq)
+void ib_dim_kernel_dim_await_command(struct ib_dim_cq *cq)
 {
-	if (ibcq->dim)
-		flush_work(&ibcq->dim->work);
+	if (cq->kernel_dim)
+		flush_work(&cq->kernel_dim->work);
 }
 
-bool ib_dim_kernel_dim_is_calling(struct ib_cq *ibcq)
+bool ib_dim_kernel_dim_is_calling(struct ib_dim_cq *cq)
 {
-	return ibcq->dim && current_work() == &ibcq->dim->work;
+	return cq->kernel_dim && current_work() == &cq->kernel_dim->work;
+}
+
+/* A running poller can undo this, so a later modify_cq from it is refused. */
+void ib_dim_kernel_dim_halt(struct ib_dim_cq *cq)
+{
+	WRITE_ONCE(cq->kernel_dim->state, DIM_APPLY_NEW_PROFILE);
+}
+
+void ib_dim_kernel_dim_park(struct ib_dim_cq *cq)
+{
+	ib_dim_kernel_dim_halt(cq);
+	spin_lock_irq(&cq->lock);
+	cq->hide_kernel_dim = true;
+	spin_unlock_irq(&cq->lock);
+}
+
+/* Only from the poller, which tests the pointer and then reads it again. */
+void ib_dim_kernel_dim_hide(struct ib_dim_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+
+	WRITE_ONCE(cq->ibcq->dim, NULL);
+	cq->hide_kernel_dim = false;
 }
 
 /*
  * Neither this nor parking waits for the work: QPs come and go on workqueues
  * that serve memory reclaim, and those may not wait for an ordinary one.
  */
-void ib_dim_kernel_dim_resume(struct ib_cq *ibcq)
+void ib_dim_kernel_dim_resume(struct ib_dim_cq *cq)
 {
-	schedule_work(&ibcq->dim->work);
+	spin_lock_irq(&cq->lock);
+	cq->hide_kernel_dim = false;
+	WRITE_ONCE(cq->ibcq->dim, cq->kernel_dim);
+	spin_unlock_irq(&cq->lock);
+	schedule_work(&cq->kernel_dim->work);
 }

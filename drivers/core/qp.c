@@ -64,8 +64,8 @@ static struct ib_dim_qp *qp_record(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 		return NULL;
 	}
 	if (!attr) {
-		ib_dim_kernel_dim_await_command(send_cq);
-		ib_dim_kernel_dim_await_command(qp->recv_cq->ibcq);
+		ib_dim_kernel_dim_await_command(qp->send_cq);
+		ib_dim_kernel_dim_await_command(qp->recv_cq);
 	}
 
 	qp->dev = dev;

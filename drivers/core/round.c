@@ -1,24 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The end of a poll round: from a sample, through the policy, to an actuator. */
-#include <linux/sched.h>
-
 #include "cq.h"
+#include "kernel_dim.h"
 #include "neighbours.h"
 #include "trace.h"
 
 static void take_sample(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
 {
+	unsigned int submitter_cpu = READ_ONCE(cq->submitters.cpu);
+
 	sample->now_ns = ktime_get_ns();
 	sample->totals = cq->counters;
 	sample->held_ns = cq->hold.unreported_ns;
 	cq->hold.unreported_ns = 0;
-	sample->idle_ns = ib_dim_idle_ns(&cq->idle, READ_ONCE(cq->submitter_cpu));
+	sample->idle_ns = ib_dim_idle_ns(&cq->idle, submitter_cpu);
+	sample->waiter_cycle_ns = ib_dim_waiter_cycle_ns(submitter_cpu, sample->now_ns);
 	sample->neighbours_run = cq->decision.hold_ns ? 0 : ib_dim_neighbours_run();
 	/*
 	 * The block layer may dispatch from a worker. On a CQ that a worker
 	 * polls, the one that posts is as a rule the poller, answering.
 	 */
-	sample->submitter_is_proxy = (cq->submitter_flags & PF_WQ_WORKER) &&
+	sample->submitter_is_proxy = cq->submitters.is_worker &&
 				     cq->ibcq->poll_ctx == IB_POLL_SOFTIRQ;
 }
 
@@ -55,6 +57,8 @@ bool ib_dim_cq_decide(struct ib_dim_cq *cq)
 	bool held;
 
 	spin_lock_irqsave(&cq->lock, flags);
+	if (unlikely(cq->hide_kernel_dim))
+		ib_dim_kernel_dim_hide(cq);
 	/* A poll that was queued before the hold began leaves it as it is. */
 	if (!cq->hold.active && cq->settings.policy) {
 		take_sample(cq, &sample);
@@ -67,8 +71,12 @@ bool ib_dim_cq_decide(struct ib_dim_cq *cq)
 	return held;
 }
 
-/* ib_core would leave the CQ unarmed for good. Poll it again, and so retry. */
-void ib_dim_cq_arm_failed(struct ib_dim_cq *cq)
+/*
+ * ib_core would leave the CQ unarmed for good. Poll it again, and so retry.
+ *
+ * Return: @err.
+ */
+int ib_dim_cq_arm_failed(struct ib_dim_cq *cq, int err)
 {
 	unsigned long flags;
 
@@ -77,4 +85,5 @@ void ib_dim_cq_arm_failed(struct ib_dim_cq *cq)
 		ib_dim_hold_begin(cq, ktime_get_ns(),
 				  cq->settings.max_usecs * NSEC_PER_USEC);
 	spin_unlock_irqrestore(&cq->lock, flags);
+	return err;
 }

@@ -21,6 +21,7 @@ struct ib_dim_sample {
 	struct ib_dim_counters totals;
 	u32 held_ns;		/* the hold that this poll ended, or 0 */
 	u32 idle_ns;		/* since the last sample, on the load's busiest CPU */
+	u32 waiter_cycle_ns;	/* between a depth-1 job's posts, beside another job */
 	u32 neighbours_run;	/* of another CQ that this CPU is holding, or 0 */
 	bool submitter_is_proxy;	/* so its sleeping says nothing of the load */
 };

@@ -7,6 +7,7 @@
 #include <linux/prandom.h>
 
 #include "../../drivers/core/adaptive.c"
+#include "../../drivers/core/baseline.c"
 
 /* In units of the model's tick, which is what the speeds scale. */
 enum {
@@ -14,12 +15,16 @@ enum {
 	EVENT_TICKS = 15,
 	LIMIT_TICKS = 200,
 	MSEC_TICKS = 1000,
+	SLICE_TICKS = 3000,
 };
 
 struct load {
 	u32 depth;
 	u32 link_ticks;
 	u32 think_ticks;	/* between requests, with the CPU free */
+	u32 turn_ticks;		/* after which another task takes a slice, or 0 */
+	u32 extra_ticks;	/* for each request, beyond the usual work */
+	bool yields;		/* so that each hold costs it a slice */
 	bool hog;		/* takes whatever time the load leaves */
 	bool lockstep;		/* unmoderated, it shows no overlap */
 	bool never_sleeps;
@@ -40,6 +45,7 @@ struct model {
 	u32 tick_ns;
 	bool clock_frozen;
 	u64 report_at;
+	u32 turn_used_ticks;
 	struct ib_dim_adaptive ctl;
 	struct ib_dim_sample sample;
 	struct ib_dim_decision decision;
@@ -63,6 +69,7 @@ static int model_init(struct kunit *test)
 	model->test = test;
 	model->tick_ns = *(const u32 *)test->param_value;
 	ib_dim_adaptive_start(&model->ctl, LIMIT_TICKS * model->tick_ns);
+	model->sample.waiter_cycle_ns = U32_MAX;
 	test->priv = model;
 	return 0;
 }
@@ -90,7 +97,7 @@ static void pass_time(struct model *model, u64 ticks, u64 idle_ticks)
 
 static u32 unmoderated_ticks(const struct load *load)
 {
-	u32 busy = WORK_TICKS + EVENT_TICKS;
+	u32 busy = WORK_TICKS + load->extra_ticks + EVENT_TICKS;
 
 	return max(busy, (busy + load->link_ticks) / load->depth) + load->think_ticks;
 }
@@ -101,13 +108,14 @@ static void play_round(struct model *model, const struct load *load,
 {
 	struct ib_dim_counters *totals = &model->sample.totals;
 	u32 requests = 1, ticks = unmoderated_ticks(load), busy;
+	u32 work = WORK_TICKS + load->extra_ticks;
 	bool overlap = load->depth > 1 && !load->lockstep;
 
 	if (model->decision.hold_now) {
 		ticks = DIV_ROUND_UP(model->decision.hold_ns, model->tick_ns);
-		requests = clamp(ticks / (WORK_TICKS + load->think_ticks), 1U, load->depth);
-		ticks = max(ticks, requests * WORK_TICKS + load->link_ticks * requests /
-							   load->depth) + EVENT_TICKS;
+		requests = clamp(ticks / (work + load->think_ticks), 1U, load->depth);
+		ticks = max(ticks, requests * work + load->link_ticks * requests / load->depth) +
+			EVENT_TICKS;
 		overlap = requests > 1;
 		model->sample.held_ns = model->decision.hold_ns;
 		model->decision.hold_now = false;
@@ -117,7 +125,14 @@ static void play_round(struct model *model, const struct load *load,
 		totals->events += 2;
 	}
 
-	busy = requests * WORK_TICKS + EVENT_TICKS;
+	model->turn_used_ticks += ticks;
+	if ((load->turn_ticks && model->turn_used_ticks >= load->turn_ticks) ||
+	    (load->yields && model->sample.held_ns)) {
+		model->turn_used_ticks = 0;
+		ticks += SLICE_TICKS;
+	}
+
+	busy = requests * work + EVENT_TICKS;
 	/* A load with requests to spare fills the rest of a hold with the next. */
 	if (load->hog || (model->sample.held_ns && requests < load->depth))
 		busy = ticks;
@@ -147,8 +162,11 @@ static struct tally play(struct model *model, const struct load *load, u32 msecs
 static u32 speed(struct model *model, const struct load *load, u32 msecs)
 {
 	struct tally tally = play(model, load, msecs);
+	u64 ticks = (u64)tally.requests * unmoderated_ticks(load);
 
-	return div64_u64(1000ULL * tally.requests * unmoderated_ticks(load), tally.ticks);
+	if (load->turn_ticks)
+		ticks += div_u64(ticks * SLICE_TICKS, load->turn_ticks);
+	return div64_u64(1000 * ticks, tally.ticks);
 }
 
 /* The longest hold gives 10 requests in 215 ticks, against 350: 1627. */
@@ -257,20 +275,80 @@ static void empty_polls_arm_and_end_the_run(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, model->decision.hold_ns, 0);
 }
 
-static void preemption_early_in_a_run_is_not_held_against_it(struct kunit *test)
+static void preemption_costs_a_run_nothing(struct kunit *test)
+{
+	play(test->priv, &deep, 10);
+	pass_time(test->priv, SLICE_TICKS, 0);
+	play(test->priv, &deep, 1);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
+static void preempted_baseline_does_not_excuse_a_loss(struct kunit *test)
+{
+	struct load shallow = { .depth = 2, .link_ticks = 30, .hog = true };
+	int window;
+
+	for (window = 0; window < 2; window++) {
+		pass_time(test->priv, SLICE_TICKS, 0);
+		play(test->priv, &single, 1);
+	}
+	KUNIT_EXPECT_GE(test, speed(test->priv, &shallow, 300), 985);
+}
+
+/* As when a queue fills, and its first requests batch by themselves. */
+static void baseline_too_fast_to_beat_is_soon_replaced(struct kunit *test)
 {
 	struct model *model = test->priv;
-	struct tally tally = {};
+	struct load large = { .depth = 64, .extra_ticks = 20 };
 
-	while (!model->decision.run && tally.requests < 1000)
-		play_round(model, &deep, &tally);
-	pass_time(model, LIMIT_TICKS, 0);
-	consult(model);
-	pass_time(model, 3 * MSEC_TICKS, 0);
-	play_round(model, &single, &tally);
-	KUNIT_EXPECT_EQ(test, model->decision.hold_ns, 0);
+	while (!model->decision.hold_ns)
+		play(model, &deep, 1);
+	play(model, &large, 15);
+	KUNIT_EXPECT_GE(test, speed(model, &large, 2), 1200);
+}
 
-	play(model, &deep, 5);
+static void load_that_batches_by_itself_is_never_held(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct ib_dim_counters *totals = &model->sample.totals;
+	int polls;
+
+	for (polls = 0; polls < 500; polls++) {
+		pass_time(model, 10 * WORK_TICKS + EVENT_TICKS, 0);
+		totals->events++;
+		totals->completions += 10;
+		consult(model);
+		KUNIT_ASSERT_TRUE(test, !model->decision.hold_ns);
+	}
+}
+
+static void shared_cpu_keeps_the_gain(struct kunit *test)
+{
+	struct load load = { .depth = 64, .hog = true, .turn_ticks = SLICE_TICKS };
+
+	play(test->priv, &load, 100);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &load, 2000), 1400);
+}
+
+static void holds_that_give_the_cpu_away_are_rare(struct kunit *test)
+{
+	struct load load = { .hog = true, .turn_ticks = 2 * SLICE_TICKS, .yields = true };
+
+	for (load.depth = 2; load.depth <= 16; load.depth *= 2)
+		KUNIT_EXPECT_GE_MSG(test, speed(test->priv, &load, 2000), 975,
+				    "depth %u", load.depth);
+}
+
+static void waiter_is_spared_only_while_it_is_frequent(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->sample.waiter_cycle_ns = 10 * MSEC_TICKS * model->tick_ns;
+	KUNIT_EXPECT_GT(test, play(model, &deep, 20).holds, 50);
+	model->sample.waiter_cycle_ns = 2 * LIMIT_TICKS * model->tick_ns;
+	KUNIT_EXPECT_LE(test, play(model, &deep, 500).holds, 1);
+	model->sample.waiter_cycle_ns = U32_MAX;
+	play(model, &deep, 220);
 	KUNIT_EXPECT_GE(test, speed(model, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
 }
 
@@ -311,6 +389,7 @@ static void wrapping_counters_change_nothing(struct kunit *test)
 	model->decision = (struct ib_dim_decision) {};
 	model->sample = (struct ib_dim_sample) {
 		.now_ns = U64_MAX - 10 * MSEC_TICKS * model->tick_ns,
+		.waiter_cycle_ns = U32_MAX,
 		.totals = { U64_MAX - 500, U64_MAX - 50, U32_MAX - 20, U32_MAX - 300,
 			    U32_MAX, U32_MAX - 5 },
 	};
@@ -340,6 +419,7 @@ static void nonsense_never_breaks_the_limit(struct kunit *test)
 		sample->totals.recvs += prandom_u32_state(&random) >> shift;
 		sample->totals.out_of_turn += prandom_u32_state(&random) >> 31;
 		sample->idle_ns = shift ? 0 : prandom_u32_state(&random);
+		sample->neighbours_run = shift ? 0 : prandom_u32_state(&random);
 		sample->held_ns = model->decision.hold_ns;
 		consult(model);
 		holds += model->decision.hold_now;
@@ -361,7 +441,13 @@ static struct kunit_case adaptive_cases[] = {
 	AT_EACH_SPEED(responder_joins_a_neighbour_and_gives_up),
 	AT_EACH_SPEED(burst_after_a_long_idle_gains),
 	AT_EACH_SPEED(empty_polls_arm_and_end_the_run),
-	AT_EACH_SPEED(preemption_early_in_a_run_is_not_held_against_it),
+	AT_EACH_SPEED(preemption_costs_a_run_nothing),
+	AT_EACH_SPEED(preempted_baseline_does_not_excuse_a_loss),
+	AT_EACH_SPEED(baseline_too_fast_to_beat_is_soon_replaced),
+	AT_EACH_SPEED(load_that_batches_by_itself_is_never_held),
+	AT_EACH_SPEED(shared_cpu_keeps_the_gain),
+	AT_EACH_SPEED(holds_that_give_the_cpu_away_are_rare),
+	AT_EACH_SPEED(waiter_is_spared_only_while_it_is_frequent),
 	AT_EACH_SPEED(frozen_clock_starts_nothing_and_stops_at_depth_1),
 	AT_EACH_SPEED(jumping_clock_is_survived),
 	AT_EACH_SPEED(wrapping_counters_change_nothing),

@@ -3,7 +3,7 @@
 #
 # Timing loads against $DISK, in a guest or on a real host. A load is named
 #
-#	{read|write}-SIZE-dDEPTH[-hog | -poissonIOPS | -bursts | -mixed]
+#	{read|write}-SIZE-dDEPTH[-hog | -poissonIOPS | -bursts | -mixed | -threads]
 #
 # and each run of one prints a line of:
 #
@@ -11,6 +11,7 @@
 
 SCRATCH=$(mktemp -d)
 VERBS_BYTES=64
+SYNCHRONOUS=(ioengine=psync iodepth=1 group_reporting)
 COUNTERS='/proc/interrupts /proc/timer_list'
 
 # usage_between BEFORE AFTER OPERATIONS: interrupts and CPU-us for each
@@ -53,6 +54,10 @@ fio_job() {
 	case $twist in
 	hog) printf '%s\n' '[hog]' new_group ioengine=cpuio cpuload=100 ;;
 	poisson*) printf '%s\n' "rate_iops=${twist#poisson}" rate_process=poisson ;;
+	threads)
+		printf '%s\n' "${SYNCHRONOUS[@]}" '[more]' "${SYNCHRONOUS[@]}" "rw=rand$rw" "bs=$size" \
+			"numjobs=$((${depth#d} - 1))"
+		;;
 	bursts) printf '%s\n' thinktime=500us "thinktime_blocks=${depth#d}" ;;
 	mixed) printf '%s\n' "[$1:read-4k-d1-mixed]" new_group rw=randread bs=4k ;;
 	esac

@@ -62,6 +62,22 @@ test_starved_receiver() {
 	done
 }
 
+test_starved_nvme_target() {
+	local target
+
+	modprobe ib_dim stall_msecs=200
+	adapter_up sim0
+	target_up
+	host_connect nr_io_queues=1 queue_size=16
+	target=$(values lqpn sim0/qp_stats comm=nvmet_rdma | sort -n | tail -n 1)
+	set_attributes "$HCASIM/sim0" "refuse_receives=$target"
+	dd if="$DISK" of=/dev/null bs=4k iflag=direct &
+	await_rows 1 sim0/qp_stats comm=nvme_rdma "rqpn=$target" stalled=recv-starved
+	expect_rows 1 sim0/qp_stats "lqpn=$target" rq-outstanding=0
+	host_disconnect
+	! wait $! || fail "read the whole disk"
+}
+
 # The ring that ib_dim can see is full, as a remote peer's would be out of sight.
 test_receiver_that_only_the_adapter_finds_starved() {
 	modprobe ib_dim stall_msecs=200

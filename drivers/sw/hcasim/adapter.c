@@ -9,6 +9,7 @@
 #define MAX_RECV_SGE 32
 
 struct workqueue_struct *hcasim_workqueue;
+struct workqueue_struct *hcasim_data_workqueue;
 
 /* The attributes that follow from the family and the settings alone. */
 void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
@@ -157,15 +158,26 @@ void hcasim_adapter_cleanup(struct hcasim_adapter *adapter)
 	cancel_work_sync(&adapter->unplug_work);
 }
 
+static void destroy_workqueues(void)
+{
+	if (hcasim_workqueue)
+		destroy_workqueue(hcasim_workqueue);
+	if (hcasim_data_workqueue)
+		destroy_workqueue(hcasim_data_workqueue);
+}
+
 static int __init hcasim_init(void)
 {
+	/* Storage consumers wait for these queues while reclaiming memory. */
+	const unsigned int flags = WQ_HIGHPRI | WQ_MEM_RECLAIM;
 	int err;
 
-	/* Storage consumers wait for this queue while reclaiming memory. */
-	hcasim_workqueue = alloc_workqueue("hcasim",
-					   WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
-	if (!hcasim_workqueue)
+	hcasim_workqueue = alloc_workqueue("hcasim", flags, 0);
+	hcasim_data_workqueue = alloc_workqueue("hcasim_data", flags, 0);
+	if (!hcasim_workqueue || !hcasim_data_workqueue) {
+		destroy_workqueues();
 		return -ENOMEM;
+	}
 	hcasim_debugfs_init();
 
 	config_group_init(&hcasim_subsystem.su_group);
@@ -173,7 +185,7 @@ static int __init hcasim_init(void)
 	err = configfs_register_subsystem(&hcasim_subsystem);
 	if (err) {
 		hcasim_debugfs_exit();
-		destroy_workqueue(hcasim_workqueue);
+		destroy_workqueues();
 	}
 	return err;
 }
@@ -183,7 +195,7 @@ static void __exit hcasim_exit(void)
 {
 	configfs_unregister_subsystem(&hcasim_subsystem);
 	hcasim_debugfs_exit();
-	destroy_workqueue(hcasim_workqueue);
+	destroy_workqueues();
 }
 
 module_init(hcasim_init);

@@ -189,6 +189,7 @@ SETTING(cq_usecs, .max = U16_MAX, .live = true);
 QP_FAULT(stall);
 QP_FAULT(withhold_flush);
 QP_FAULT(starve_receives);
+QP_FAULT(refuse_receives);
 COUNTED_FAULT(drop_interrupts);
 COUNTED_FAULT(fail_modify_cq);
 COUNTED_FAULT(fail_poll_cq);
@@ -303,6 +304,7 @@ static struct configfs_attribute *adapter_attrs[] = {
 	&attr_stall,
 	&attr_withhold_flush,
 	&attr_starve_receives,
+	&attr_refuse_receives,
 	&attr_drop_interrupts,
 	&attr_fail_modify_cq,
 	&attr_fail_poll_cq,

@@ -154,7 +154,7 @@ static enum hrtimer_restart interrupt(struct hrtimer *timer)
 	else if (context == HCASIM_CONTEXT_TASKLET)
 		tasklet_schedule(&cq->tasklet);
 	else if (context == HCASIM_CONTEXT_WORKQUEUE)
-		queue_work(hcasim_workqueue, &cq->event_work);
+		queue_work(hcasim_data_workqueue, &cq->event_work);
 	return HRTIMER_NORESTART;
 }
 

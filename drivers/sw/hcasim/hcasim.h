@@ -313,6 +313,8 @@ static inline bool hcasim_fault_take(u32 *fault)
 
 /* adapter.c */
 extern struct workqueue_struct *hcasim_workqueue;
+/* For work that is flushed under dev->mutex, which the other queue's work takes. */
+extern struct workqueue_struct *hcasim_data_workqueue;
 
 /* device.c */
 bool hcasim_dev_link_is_up(struct hcasim_dev *dev);

@@ -63,7 +63,7 @@ enum ib_wc_status hcasim_raw_send(struct hcasim_qp *qp,
 	skb_set_network_header(skb, ETH_HLEN);
 	skb->protocol = eth_hdr(skb)->h_proto;
 	skb_queue_tail(&qp->raw->frames, skb);
-	queue_work(hcasim_workqueue, &qp->raw->transmit_work);
+	queue_work(hcasim_data_workqueue, &qp->raw->transmit_work);
 	return IB_WC_SUCCESS;
 }
 

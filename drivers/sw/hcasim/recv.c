@@ -162,6 +162,12 @@ static int hcasim_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 {
 	struct hcasim_qp *qp = to_hcasim_qp(ibqp);
 
+	/* A drain must still get through. */
+	if (hcasim_fault_names(&hcasim_settings(ibqp->device)->faults.refuse_receives, ibqp) &&
+	    READ_ONCE(qp->state) != IB_QPS_ERR) {
+		*bad_wr = wr;
+		return -EIO;
+	}
 	return post(qp->rq, qp, wr, bad_wr);
 }
 

@@ -30,9 +30,11 @@ int load_prepare_qp(struct load_end *end)
 		.qp_state = IB_QPS_INIT,
 		.port_num = port_of(end->qp->device),
 	};
+	int mask = IB_QP_STATE | IB_QP_PORT;
 
-	return ib_modify_qp(end->qp, &attr, IB_QP_STATE | IB_QP_PKEY_INDEX |
-					    IB_QP_PORT | IB_QP_ACCESS_FLAGS);
+	if (end->qp->qp_type == IB_QPT_RC)
+		mask |= IB_QP_PKEY_INDEX | IB_QP_ACCESS_FLAGS;
+	return ib_modify_qp(end->qp, &attr, mask);
 }
 
 /* An IPv4 address if the port has one, since it may have no IPv6 route. */
@@ -203,8 +205,20 @@ static int connect_by_cm(struct load *load)
 	return err;
 }
 
+static int join_groups(struct load *load)
+{
+	int err = 0;
+	u32 i;
+
+	for (i = 0; i < load->set.qps && !err; i++)
+		err = load_multicast_join(&load->connections[i].ends[LOAD_CLIENT]);
+	return err;
+}
+
 int load_connect_all(struct load *load)
 {
+	if (load->set.mode == LOAD_MULTICAST)
+		return join_groups(load);
 	if (rdma_protocol_iwarp(load->ibdev, port_of(load->ibdev)))
 		return connect_by_cm(load);
 	return connect_by_hand(load);
@@ -212,6 +226,8 @@ int load_connect_all(struct load *load)
 
 void load_disconnect(struct load_end *end)
 {
+	if (end->load->set.mode == LOAD_MULTICAST && end->side == LOAD_SERVER && end->connected)
+		load_multicast_leave(end);
 	if (end->cm_id)
 		iw_destroy_cm_id(end->cm_id);
 }

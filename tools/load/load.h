@@ -9,10 +9,11 @@
 #ifndef IB_DIM_LOAD_H
 #define IB_DIM_LOAD_H
 
+#include <linux/if_ether.h>
 #include <linux/prandom.h>
 #include <rdma/ib_verbs.h>
 
-enum load_mode { LOAD_REQUEST, LOAD_STREAM };
+enum load_mode { LOAD_REQUEST, LOAD_STREAM, LOAD_MULTICAST };
 enum load_side { LOAD_CLIENT, LOAD_SERVER, LOAD_NR_SIDES };
 
 enum load_sabotage {
@@ -156,6 +157,12 @@ static inline struct load_slot *load_send_slot(struct load_end *end, u64 sequenc
 	return &end->sends[do_div(sequence, end->load->set.ring)];
 }
 
+/* What comes before a slot's words: an Ethernet header, padded to keep them aligned. */
+static inline u32 load_header_bytes(const struct load *load)
+{
+	return load->set.mode == LOAD_MULTICAST ? ALIGN(ETH_HLEN, sizeof(u64)) : 0;
+}
+
 void load_settings_init(struct load_settings *set);
 int load_settings_parse(struct load_settings *set, char *text, bool first);
 
@@ -171,6 +178,9 @@ void load_qps_free(struct load *load);
 int load_prepare_qp(struct load_end *end);
 int load_connect_all(struct load *load);
 void load_disconnect(struct load_end *end);
+
+int load_multicast_join(struct load_end *client);
+void load_multicast_leave(struct load_end *server);
 
 void load_wake(struct load *load);
 void load_send_done(struct ib_cq *cq, struct ib_wc *wc);

@@ -48,7 +48,7 @@ static bool wants_signal(struct load_end *end, u64 sequence, bool ends_chain)
 	const struct load_settings *set = &end->load->set;
 
 	/* Only a send's completion can end an operation of a stream. */
-	if (ends_chain && set->mode == LOAD_STREAM)
+	if (ends_chain && set->mode != LOAD_REQUEST)
 		return true;
 	if (sequence + 1 - end->signalled >= READ_ONCE(set->signal))
 		return true;
@@ -67,7 +67,7 @@ static void fill(struct load_slot *slot)
 			    (sabotage == LOAD_SABOTAGE_DUPLICATED);
 	if (READ_ONCE(load->set.shuffle))
 		nr_words = 1 + random_below(slot->end, nr_words);
-	slot->sge.length = nr_words * sizeof(u64);
+	slot->sge.length = load_header_bytes(load) + nr_words * sizeof(u64);
 	pattern = pattern_of(slot->end, sequence, slot->sge.length);
 
 	ib_dma_sync_single_for_cpu(load->ibdev, slot->sge.addr,
@@ -154,11 +154,11 @@ static void respond(struct load_end *server)
 static bool is_intact(const struct load_slot *slot, u32 bytes)
 {
 	u64 pattern = pattern_of(slot->end->peer, slot->words[0], bytes);
-	u32 i;
+	u32 i, header_bytes = load_header_bytes(slot->end->load);
 
-	if (!bytes || bytes > slot->sge.length || bytes % sizeof(u64))
+	if (bytes <= header_bytes || bytes > slot->sge.length || bytes % sizeof(u64))
 		return false;
-	for (i = 1; i < bytes / sizeof(u64); i++)
+	for (i = 1; i < (bytes - header_bytes) / sizeof(u64); i++)
 		if (slot->words[i] != pattern + i)
 			return false;
 	return true;
@@ -198,7 +198,7 @@ static void take_send_completion(struct load_slot *slot)
 
 	/* A client that awaits responses need not hear of its sends. */
 	if (end->side == LOAD_CLIENT &&
-	    (load->set.mode == LOAD_STREAM || wants_all_news(load)))
+	    (load->set.mode != LOAD_REQUEST || wants_all_news(load)))
 		load_wake(load);
 }
 

@@ -12,22 +12,27 @@ static struct load_end *end_at(struct load *load, u32 i)
 	return &load->connections[i / LOAD_NR_SIDES].ends[i % LOAD_NR_SIDES];
 }
 
+static u32 buffer_bytes(const struct load *load)
+{
+	return load_header_bytes(load) + load->set.size;
+}
+
 static int map_slot(struct load_slot *slot)
 {
 	struct load *load = slot->end->load;
-	u64 *words = kzalloc(load->set.size, GFP_KERNEL);
+	void *buffer = kzalloc(buffer_bytes(load), GFP_KERNEL);
 
-	if (!words)
+	if (!buffer)
 		return -ENOMEM;
 	slot->sge.lkey = load->pd->local_dma_lkey;
-	slot->sge.length = load->set.size;
-	slot->sge.addr = ib_dma_map_single(load->ibdev, words, load->set.size,
+	slot->sge.length = buffer_bytes(load);
+	slot->sge.addr = ib_dma_map_single(load->ibdev, buffer, buffer_bytes(load),
 					   DMA_BIDIRECTIONAL);
 	if (ib_dma_mapping_error(load->ibdev, slot->sge.addr)) {
-		kfree(words);
+		kfree(buffer);
 		return -ENOMEM;
 	}
-	slot->words = words;
+	slot->words = buffer + load_header_bytes(load);
 	return 0;
 }
 
@@ -56,18 +61,20 @@ static void free_slots(struct load *load, struct load_slot *slots)
 
 	for (i = 0; slots && i < 2 * load->set.ring && slots[i].words; i++) {
 		ib_dma_unmap_single(load->ibdev, slots[i].sge.addr,
-				    load->set.size, DMA_BIDIRECTIONAL);
-		kfree(slots[i].words);
+				    buffer_bytes(load), DMA_BIDIRECTIONAL);
+		kfree((void *)slots[i].words - load_header_bytes(load));
 	}
 	kvfree(slots);
 }
 
-static int create_end(struct load_end *end, struct ib_cq *cq)
+static int create_end(struct load_end *end, u32 connection)
 {
 	struct load *load = end->load;
+	bool raw = load->set.mode == LOAD_MULTICAST;
 	struct ib_qp_init_attr attr = {
-		.send_cq = cq,
-		.recv_cq = cq,
+		/* A raw-packet QP needs two CQs, though each end uses only its own. */
+		.send_cq = load_cq_of(load, connection, raw ? LOAD_CLIENT : end->side),
+		.recv_cq = load_cq_of(load, connection, raw ? LOAD_SERVER : end->side),
 		.cap = {
 			.max_send_wr = load->set.ring + 1,	/* one to drain */
 			.max_recv_wr = load->set.ring + 1,
@@ -75,7 +82,7 @@ static int create_end(struct load_end *end, struct ib_cq *cq)
 			.max_recv_sge = 1,
 		},
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
-		.qp_type = IB_QPT_RC,
+		.qp_type = raw ? IB_QPT_RAW_PACKET : IB_QPT_RC,
 		.port_num = rdma_start_port(load->ibdev),
 	};
 	struct ib_qp *qp;
@@ -113,7 +120,7 @@ int load_qps_create(struct load *load)
 		end->load = load;
 		end->side = i % LOAD_NR_SIDES;
 		end->peer = end_at(load, i ^ 1);
-		err = create_end(end, load_cq_of(load, i / LOAD_NR_SIDES, end->side));
+		err = create_end(end, i / LOAD_NR_SIDES);
 		cond_resched();
 	}
 	return err;

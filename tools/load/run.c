@@ -29,8 +29,8 @@ static void reap(struct run *run, struct load_connection *conn)
 {
 	struct load_end *client = &conn->ends[LOAD_CLIENT];
 	struct load *load = run->load;
-	u64 ended = load->set.mode == LOAD_STREAM ? READ_ONCE(client->retired) :
-						    READ_ONCE(client->received);
+	u64 ended = load->set.mode == LOAD_REQUEST ? READ_ONCE(client->received) :
+						     READ_ONCE(client->retired);
 	struct load_slot *slot;
 
 	if (conn->finished == ended)

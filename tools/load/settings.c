@@ -22,7 +22,7 @@ struct setting {
 	.words = (const char *const []) { __VA_ARGS__, NULL } }
 
 static const struct setting settings[] = {
-	WORD(mode, "request", "stream"),
+	WORD(mode, "request", "stream", "multicast"),
 	NUMBER(qps, 1, 1, 100000),
 	NUMBER(cqs, 1, 1, 100000),
 	NUMBER(cqe, 0, 1, INT_MAX),
@@ -150,7 +150,8 @@ int load_settings_parse(struct load_settings *set, char *text, bool first)
 			return err;
 	}
 	if (!wanted.ring)
-		wanted.ring = max3(4 * wanted.depth, wanted.signal, 16U);
+		wanted.ring = max3(4 * wanted.depth, wanted.signal,
+				   wanted.mode == LOAD_MULTICAST ? 128U : 16U);
 	err = check(&wanted);
 	if (err)
 		return err;

@@ -30,7 +30,7 @@ usage_between() {
 # Percentiles of deep loads, and anything beside a hog, need longer to settle.
 msecs_for() {
 	case $1 in
-	*-4k-d64 | read-512-d128 | *-hog) echo 300 ;;
+	*-4k-d64 | read-512-d128 | *-hog | *-threads | *-mixed) echo 300 ;;
 	*) echo 100 ;;
 	esac
 }
@@ -103,7 +103,7 @@ measure() {
 }
 
 # measure_verbs MSECS DEVICE LOAD...: the same for the load generator, whose
-# loads are named {request|stream}-dDEPTH[-workqueue].
+# loads are named {request|stream|multicast}-dDEPTH[-workqueue].
 measure_verbs() {
 	local msecs=$1 device=$2 name mode depth poll report key value
 	local -A figure

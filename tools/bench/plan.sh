@@ -24,6 +24,7 @@ setup() {
 
 EVERYTHING="$DEEP $PUBLISHED $DEPTHS $AWKWARD"
 setup 6.12 '' sim0 nvme 'none dim ib_dim' "$EVERYTHING"
+setup 6.12+sharing '' sim0 nvme 'none dim ib_dim' "$(echo read-4k-{d2-hog,d64-hog,d16-threads})"
 setup 6.12+peers '' sim0 nvme "$PEERS" "$EVERYTHING"
 setup 6.12+policies '' sim0 nvme "$POLICIES" "$DEEP read-4k-d1"
 setup 6.1 '-k 6.1' sim0 nvme 'none dim ib_dim' "$DEEP read-4k-d1 read-4k-d8 $AWKWARD"
@@ -37,6 +38,7 @@ setup verbs '' sim0 verbs 'none dim dim-max hw-64-200 ib_dim' "$VERBS"
 setup connectx '' 'sim0 family=connectx' nvme 'none dim ib_dim' "$BRIEF"
 setup hermon '' 'sim0 family=hermon' nvme 'none ib_dim ib_dim-classic' "$BRIEF"
 setup neteffect '' 'sim0 family=neteffect' nvme 'none nes-timer ib_dim' "$BRIEF"
+setup multicast '' 'sim0 family=neteffect' verbs 'none nes-timer ib_dim' 'multicast-d1 multicast-d64'
 setup hfi1 '' 'sim0 family=hfi1' verbs 'none ib_dim' 'request-d1 request-d64'
 for consumer in nfs iser srp; do
 	setup $consumer '' 'sim0 family=connectx' $consumer 'none ib_dim' 'read-4k-d1 read-4k-d64'

@@ -50,10 +50,12 @@ reset_guest() {
 
 	pkill fio || true
 	host_disconnect
-	[[ ! -d $NULLB ]] || target_down
 	for device in "$HCASIM"/*/ /sys/class/infiniband/{rxe,siw}*; do
 		[[ ! -e $device ]] || adapter_down "$(basename "$device")"
 	done
+	# After the adapters, which take its listener along. Otherwise lockdep may
+	# mistake that for a connection, whose handler can take nvmet's own lock.
+	[[ ! -d $NULLB ]] || target_down
 	# The newest module is listed first, so users go before what they use.
 	# shellcheck disable=SC2013
 	for module in $(grep -oE '^(ib_dim|hcasim)\w*' /proc/modules); do

@@ -30,11 +30,11 @@ test_single_requests_wait_for_nothing() {
 
 	for arming in event report count report_unarmed report_event; do
 		adapter_up sim0 arming=$arming
-		load_open dev=sim0 think=random think_usecs=$((2 * hold_usecs)) "count=$count"
+		load_open dev=sim0 think=random think_usecs=$((2 * hold_usecs)) count=1000
 		load_run >/tmp/report
 		bare_ns=$(values max-ns /tmp/report)
 		holding_ib_dim max_usecs=$hold_usecs
-		load_run >/tmp/report
+		load_run "count=$count" >/tmp/report
 		expect_rows 2 sim0/cq_stats "timer-polls>$((count / 2))"
 		# A request and its response can each meet a hold.
 		check "the usual wait" \

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
+# guests: debug-alone
 # Everything at once, under verified I/O. Each actor draws its steps from the
 # seed, so a run can be repeated, apart from how the actors interleave.
-# tests/torture runs this.
+# tests/torture runs this for longer.
 
-: "${TORTURE_SEED:=1}" "${TORTURE_SECONDS:=40}" "${TORTURE_RELOADS:=3}" "${TORTURE_CQS:=30}"
+: "${TORTURE_SEED:=1}" "${TORTURE_SECONDS:=20}" "${TORTURE_RELOADS:=3}" "${TORTURE_CQS:=30}"
 
-ACTORS=(reload churn_cqs reconnect unplug change_settings read_views hotplug)
+ACTORS=(reload back_ends churn_cqs reconnect unplug change_settings read_views hotplug)
 TALLIES=/tmp/torture
 LONGEST_HOLD=(policy=fixed usecs=10000 max_usecs=10000 actuator=software)
 
@@ -43,21 +44,25 @@ may_fail() {
 
 # An open debugfs file pins the module.
 unload_ib_dim() {
-	local holders=(/sys/module/ib_dim/holders/*)
-
-	[[ ! -e ${holders[0]} ]] || may_fail rmmod "${holders[@]##*/}"
 	rmmod ib_dim 2>/dev/null
 }
 
 step_reload() {
-	local back_ends=(/lib/modules/*/updates/ib_dim_{connectx,hermon,neteffect,hfi1}.ko)
-
 	draw policy=fixed,fixed,fixed,adaptive,classic,observe actuator=software,software,auto
 	modprobe ib_dim "${LONGEST_HOLD[@]}" "${DRAWN[@]}" stall_msecs=500
-	pick "${back_ends[@]}"
-	[[ ! -e $PICK ]] || may_fail modprobe "$(basename "$PICK" .ko)"
-	rest 1500
+	# Now and then for long enough that the watchdog would find a lost wake-up.
+	rest $((RANDOM % 12 ? 100 : 4000))
 	wait_until unload_ib_dim
+}
+
+step_back_ends() {
+	rest 8000
+	pick ib_dim_{connectx,connectx,hermon,neteffect}
+	if [[ -d /sys/module/$PICK ]]; then
+		may_fail rmmod "$PICK"
+	else
+		modprobe "$PICK"
+	fi
 }
 
 step_churn_cqs() {
@@ -182,15 +187,27 @@ has_done_enough() {
 	done
 }
 
+strike_stage() {
+	touch $TALLIES/stop
+	pkill dmesg
+	ip -all netns delete
+	set_attributes /sys kernel/rcu_expedited=0 module/nvme_core/parameters/admin_timeout=60
+}
+
 set_stage() {
 	rm -rf $TALLIES
 	mkdir $TALLIES
 	modprobe ib_dim_load
 	nvme_up sim0 family=connectx
+	# A target that is answering when a reset stops its peer drops the controller,
+	# and leaves the reset's last admin command to time out.
+	echo 15 >/sys/module/nvme_core/parameters/admin_timeout
+	# The kernel's buffer is too small for a long run.
+	dmesg --follow >/tmp/torture.log &
 	wait_until rdma system set netns exclusive
 	ip netns add away
 	ip netns attach home $$
-	trap 'touch $TALLIES/stop; ip -all netns delete' EXIT
+	trap strike_stage EXIT
 	ip link add spare0 up type dummy
 	ip address add 203.0.113.1/24 dev spare0
 	NETDEV=spare0 adapter_up sim1
@@ -206,6 +223,9 @@ test_everything_at_once() {
 		act "$actor" $((TORTURE_SEED * 100 + ${#pids[@]})) &
 		pids+=($!)
 	done
+	# Reloads are the slowest steps, and a run needs a thousand.
+	renice -n -15 -p "${pids[0]}" >/dev/null
+	echo 1 >/sys/kernel/rcu_expedited
 
 	finish_at=$((SECONDS + TORTURE_SECONDS))
 	until [[ -e $TALLIES/stop ]] || has_done_enough $finish_at; do
@@ -217,6 +237,6 @@ test_everything_at_once() {
 	done
 	await_disk_io
 	fio_stop
-	! dmesg | grep -E 'nvme.*timeout' || fail "an I/O timed out"
 	(cd $TALLIES && tail -qn 1 "${ACTORS[@]}") | xargs >/out/torture
+	! grep -E 'nvme.*QID [1-9].* timeout' /tmp/torture.log || fail "an I/O timed out"
 }

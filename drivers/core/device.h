@@ -53,7 +53,7 @@ struct ib_dim_dev {
 	struct ib_dim_entry entry;
 	struct ib_device *ibdev;
 	int __percpu *callers;		/* that may sleep in a wrapper, summed over CPUs */
-	struct ib_device_ops driver;	/* as they were found */
+	typeof_member(struct ib_device, ops) driver;	/* as they were found */
 	bool found_use_cq_dim;
 	refcount_t users;		/* that are not wrappers */
 	struct completion unused;

@@ -77,6 +77,7 @@ test_classic_in_software() {
 	modprobe ib_dim policy=classic actuator=software
 	start_uneven_load
 	await_rows + sim0/cq_stats policy=classic 'held-usecs>0'
+	same "CQs whose poller calls DIM" 0 "$(cqs_with_kernel_dim)"
 	load_stop
 	expect_rows 2 sim0/cqs modify_calls=0
 }
@@ -128,6 +129,11 @@ test_slow_command_delays_no_completion() {
 	expect_rows 2 sim0/cqs usecs=0 count=0
 }
 
+cqs_with_kernel_dim() {
+	rdma -j resource show cq |
+		jq 'map(select(.comm == "ib_dim_load" and ."adaptive-moderation" == true)) | length'
+}
+
 test_kernel_dim_is_parked_and_resumes() {
 	adapter_up sim0 use_cq_dim=1
 	start_uneven_load
@@ -136,7 +142,9 @@ test_kernel_dim_is_parked_and_resumes() {
 	holding_ib_dim usecs=50
 	expect_rows 2 sim0/cqs usecs=0 count=0
 	expect_no_commands
+	same "CQs whose poller calls DIM" 0 "$(cqs_with_kernel_dim)"
 	rmmod ib_dim
+	same "CQs whose poller calls DIM" 2 "$(cqs_with_kernel_dim)"
 	await_growth 6 modify_calls sim0/cqs
 	same "the switch" on "$(moderation_switch sim0)"
 

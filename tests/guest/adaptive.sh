@@ -27,13 +27,13 @@ test_deep_load_that_was_running_already_is_batched() {
 	read_io --iodepth=64 --time_based --runtime=60 &
 	await_growth 2000 events sim0/cqs
 	modprobe ib_dim
-	sleep 0.5
+	sleep 0.05
 	events=$(total events sim0/cq_stats)
 	completions=$(total completions sim0/cq_stats)
-	sleep 0.5
+	sleep 0.2
 	events=$(($(total events sim0/cq_stats) - events))
 	completions=$(($(total completions sim0/cq_stats) - completions))
-	check "completions, and events among them" "$completions > 20000 && $events * 10 < $completions"
+	check "completions, and events among them" "$completions > 10000 && $events * 10 < $completions"
 	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000'
 }
 
@@ -70,4 +70,21 @@ test_holds_stop_when_the_load_drops() {
 	check "holds under deep load" "$before > 100"
 	read_io --iodepth=1 --number_ios=500
 	check "holds at depth 1, both ends together" "$(holds) - $before <= 2"
+}
+
+# Both are seen as themselves only if no worker posts for them.
+test_depth_1_job_in_a_deep_jobs_queue_is_spared() {
+	fabric_up
+	set_attributes /sys/block/nvme*c*/queue scheduler=none
+	modprobe ib_dim
+	read_io --iodepth=64 --time_based --runtime=100ms --name=shallow --filename="$DISK" \
+		--direct=1 --ioengine=io_uring --rw=randread --time_based --runtime=100ms
+	check "holds in $(total completions sim0/cq_stats) completions" "$(holds) < 100"
+}
+
+test_many_depth_1_jobs_are_batched() {
+	fabric_up
+	modprobe ib_dim
+	read_io --ioengine=psync --thread --numjobs=16 --time_based --runtime=100ms
+	check "holds" "$(holds) > 200"
 }

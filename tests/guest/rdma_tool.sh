@@ -37,7 +37,7 @@ test_unloading_restores_the_switch() {
 	same "found off" off "$(switch_of sim0)"
 	same "found on" on "$(switch_of sim1)"
 
-	# These CQs were made while the switch was on, so ib_core gave them a DIM.
+	# These CQs were made while the switch was on, which asks ib_core for a DIM.
 	load_run count=2000
 	same "CQs that DIM never programmed" 2 "$(grep -c 'modify_calls 0' /sys/kernel/debug/hcasim/sim0/cqs)"
 }

@@ -53,7 +53,6 @@ struct ib_dim_dev {
 	struct ib_dim_entry entry;
 	struct ib_device *ibdev;
 	int __percpu *callers;		/* that may sleep in a wrapper, summed over CPUs */
-	typeof_member(struct ib_device, ops) driver;	/* as they were found */
 	bool found_use_cq_dim;
 	refcount_t users;		/* that are not wrappers */
 	struct completion unused;
@@ -76,6 +75,8 @@ struct ib_dim_dev {
 	struct list_head vendor_node;	/* these two under registry_lock */
 	struct dentry *vendor_file;
 	struct rcu_head rcu;
+
+	typeof_member(struct ib_device, ops) driver;	/* as they were found */
 };
 
 static inline struct ib_dim_dev *ib_dim_dev_find(struct ib_device *ibdev)

@@ -69,6 +69,8 @@ test_each_allocation_for_a_device_fails_in_turn() {
 	holding_ib_dim
 	adapter_up sim0
 	aim_failslab
+	# Here the driver is above ib_dim.
+	set_attributes $FAILSLAB reject-start=0 reject-end=0
 	while set_attributes "$HCASIM/sim0" power=0 &&
 		with_nth_allocation_failing $nth set_attributes "$HCASIM/sim0" power=1; do
 		load dev=sim0 count=10

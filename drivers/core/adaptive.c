@@ -40,7 +40,7 @@
  * the account, or, once the baseline knows their share, counted in both.
  *
  * A run ends when it is overdrawn, when two rounds in a row show no overlap
- * (one, if none has yet), or when its baseline is too old to trust.
+ * (one, if none has yet), when the load stops, or when its baseline is too old.
  *
  * 4. Pauses
  *
@@ -69,8 +69,7 @@ enum {
 	STEADY_COMPLETIONS = 256,
 	/* With more idle time than this, the CPU is not the bottleneck. */
 	IDLE_SHARE = 8,
-	/* At depth 1 an answer is late now and then, and the submitter sleeps. */
-	AWAKE_HOLDS = 256,
+	SLEEPY_HOLDS = 256,
 	/* After a break as long as this, the load is taken for a new one. */
 	BREAK_HOLDS = 1024,
 
@@ -85,6 +84,8 @@ enum {
 	/* Smaller batches gain less than a shared CPU's pace can be out by. */
 	SHARED_CPU_BATCH = 5,
 	MAX_MISSES = 2,
+	/* A run outlasts think time, and nothing longer. */
+	STOP_HOLDS = 64,
 	LONGEST_RUN_ROUNDS = 4096,
 
 	/* The shortest pauses are enough for a new baseline. */
@@ -145,7 +146,7 @@ static bool worth_trying(const struct ib_dim_adaptive *ctl, u32 pace_ns, u32 nei
 		return true;
 	if (ctl->pause_left_ns)
 		return false;
-	return neighbours_run || (ctl->window.sends && !ctl->no_scout_ns);
+	return neighbours_run || (ctl->window.sends && ctl->awake_ns > ctl->sleepy_ns);
 }
 
 static void consider_run(struct ib_dim_adaptive *ctl, u32 neighbours_run)
@@ -174,6 +175,21 @@ static void consider_run(struct ib_dim_adaptive *ctl, u32 neighbours_run)
 	ib_dim_baseline_outdate(&ctl->baseline);
 }
 
+/*
+ * At depth 1 an answer is late now and then, and the submitter sleeps. The longer
+ * that has gone on, the longer it must stay awake to be taken for a deep load.
+ */
+static void note_sleep(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *window)
+{
+	u64 awake_ns = ctl->awake_ns + window->ns;
+	u64 limit_ns = holds(ctl, SLEEPY_HOLDS);
+
+	ctl->awake_ns = window->submitter_slept ? 0 : min_t(u64, awake_ns, U32_MAX);
+	if (window->submitter_slept)
+		ctl->sleepy_ns = awake_ns > limit_ns ? 0 :
+				 min(ctl->sleepy_ns + 2 * awake_ns, limit_ns);
+}
+
 static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 {
 	struct ib_dim_interval *window = &ctl->window;
@@ -184,7 +200,6 @@ static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample
 		return;
 
 	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
-	ctl->no_scout_ns -= min_t(u64, ctl->no_scout_ns, window->ns);
 	if (window->idle_ns > holds(ctl, BREAK_HOLDS)) {
 		ctl->failures = 0;
 		ib_dim_baseline_forget_others(&ctl->baseline);
@@ -193,10 +208,9 @@ static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample
 		ib_dim_baseline_outdate(&ctl->baseline);
 		/* A burst shows its overlap as it starts, in a mostly idle window. */
 		ctl->baseline.overlaps = ib_dim_is_two_way(window) && window->out_of_turn;
-		ctl->no_scout_ns = 0;
+		ctl->awake_ns = U32_MAX;
 	} else {
-		if (window->submitter_slept)
-			ctl->no_scout_ns = holds(ctl, AWAKE_HOLDS);
+		note_sleep(ctl, window);
 		if (ib_dim_baseline_add(&ctl->baseline, window, ctl->max_hold_ns))
 			consider_run(ctl, sample->neighbours_run);
 	}
@@ -299,7 +313,9 @@ static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 	if (ib_dim_requests(&round, ctl->two_way) >= SHARED_CPU_BATCH)
 		ctl->gathered_enough = true;
 
-	if (ib_dim_shows_overlap(&round, ctl->two_way)) {
+	if (round.idle_ns > holds(ctl, STOP_HOLDS)) {
+		ctl->misses = MAX_MISSES;
+	} else if (ib_dim_shows_overlap(&round, ctl->two_way)) {
 		ctl->misses = 0;
 		ctl->run = ctl->run ?: (u32)sample->now_ns | 1;
 	} else if (round.completions || !ctl->run) {

@@ -17,7 +17,8 @@ struct ib_dim_adaptive {
 	struct ib_dim_baseline baseline;
 	u64 pause_left_ns;
 	u32 retry_pace_ns;		/* a slower baseline ends any pause */
-	u32 no_scout_ns;		/* left of the wait since the submitter slept */
+	u32 awake_ns;			/* since the submitter last slept */
+	u32 sleepy_ns;			/* how long that must be for a scout */
 	u32 neighbours_run;		/* the last that we tried to join */
 	bool pause_is_firm;		/* overlap does not end it */
 	u8 failures;			/* runs in a row that gained nothing */

@@ -57,13 +57,14 @@ test_scouts_behind_an_io_scheduler_are_rare() {
 	fabric_up link_latency_ns=10000
 	set_attributes /sys/block/nvme*c*/queue scheduler=mq-deadline
 	depth_1_alone_and_beside_a_hog
-	check "holds in over 1000 I/Os" "$(holds) <= 5"
+	check "holds in two jobs of about 1000 I/Os" "$(holds) <= 2 * 4"
 }
 
 test_holds_stop_when_the_load_drops() {
 	local before
 
 	fabric_up link_latency_ns=10000
+	set_attributes /sys/block/nvme*c*/queue scheduler=none
 	modprobe ib_dim
 	read_io --iodepth=64 --number_ios=2000
 	before=$(holds)

@@ -150,7 +150,6 @@ test_a_stall_reaches_every_view() {
 	ibdim -j monitor >/tmp/events 2>/tmp/monitor.err {LOAD}>&- &
 	monitor=$!
 	wait_until has_listener
-	ibdim top interval-msecs 500 >/dev/null 2>/tmp/top.err {LOAD}>&- &
 	start_a_stall
 	wait_until test -s /tmp/events
 	jq -e '.event == "stall" and .stalled == "no-response"' /tmp/events
@@ -168,9 +167,12 @@ test_a_stall_reaches_every_view() {
 	end_the_stall
 	load_close
 	rmmod ib_dim_load
+	ibdim top interval-msecs 100 >/tmp/top 2>/tmp/top.err &
+	wait_until test -s /tmp/top
 	# Each of top's requests pins the module for a moment.
 	wait_until rmmod ib_dim
 	! wait "$monitor" || fail "monitor outlived the module"
 	grep -q 'module was unloaded' /tmp/monitor.err
-	wait_until grep -q 'module was unloaded' /tmp/top.err
+	wait_until test -s /tmp/top.err
+	same "top's last words" 'ibdim: the ib_dim module was unloaded' "$(</tmp/top.err)"
 }

@@ -194,6 +194,15 @@ static void lockstep_is_found_by_a_scout(struct kunit *test)
 	KUNIT_EXPECT_GE(test, speed(test->priv, &hidden, 20), NINE_TENTHS_OF_THE_GAIN);
 }
 
+static void one_sleep_does_not_put_a_scout_off(struct kunit *test)
+{
+	struct load hidden = { .depth = 64, .lockstep = true };
+
+	play(test->priv, &single, 2);
+	play(test->priv, &hidden, 20);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &hidden, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
 static void depth_1_is_never_held(struct kunit *test)
 {
 	struct load far = { .depth = 1, .link_ticks = 80, .never_sleeps = true };
@@ -433,6 +442,7 @@ static struct kunit_case adaptive_cases[] = {
 	AT_EACH_SPEED(deep_load_gains_within_5_msecs),
 	AT_EACH_SPEED(deep_load_keeps_its_gain_across_new_baselines),
 	AT_EACH_SPEED(lockstep_is_found_by_a_scout),
+	AT_EACH_SPEED(one_sleep_does_not_put_a_scout_off),
 	AT_EACH_SPEED(depth_1_is_never_held),
 	AT_EACH_SPEED(scouts_of_a_spinning_submitter_are_rare),
 	AT_EACH_SPEED(load_with_cpu_to_spare_is_never_held),

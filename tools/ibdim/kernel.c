@@ -175,8 +175,8 @@ static bool ask(struct nl_msg *message, struct exchange *exchange,
 		return true;
 	if (exchange->error == EPERM)
 		return complain_of_rights();
-	/* Only generic netlink itself gives no reason for this. */
-	if (exchange->error == ENOENT && !*exchange->reason)
+	/* Netlink's own answers, with no reason, once the module is going or gone. */
+	if ((exchange->error == EPROTONOSUPPORT || exchange->error == ENOENT) && !*exchange->reason)
 		return complain_of_unload();
 
 	reason = *exchange->reason ? exchange->reason : strerror(exchange->error);

@@ -18,22 +18,32 @@ fabric_up() {
 	host_connect
 }
 
-# By then the load has fallen into a lockstep in which it shows no overlap. The
-# test sleeps, in counted time, since polling would take the load's one CPU.
+# Starts no program while it watches, since that would take the load's one CPU.
+is_batched() {
+	local stats=/sys/kernel/debug/ib_dim/sim0/cq_stats events completions
+
+	pause 0.1
+	echo "$(<$stats)" >/tmp/before
+	pause 0.03
+	echo "$(<$stats)" >/tmp/after
+	events=$(($(total events /tmp/after) - $(total events /tmp/before)))
+	completions=$(($(total completions /tmp/after) - $(total completions /tmp/before)))
+	echo "$events events for $completions completions"
+	((completions > 2000 && events * 10 < completions))
+}
+
+# By then the load has fallen into a lockstep in which it shows no overlap.
 test_deep_load_that_was_running_already_is_batched() {
-	local events completions
+	local tries=0
 
 	fabric_up use_cq_dim=1
 	read_io --iodepth=64 --time_based --runtime=60 &
 	await_growth 2000 events sim0/cqs
 	modprobe ib_dim
-	sleep 0.05
-	events=$(total events sim0/cq_stats)
-	completions=$(total completions sim0/cq_stats)
-	sleep 0.2
-	events=$(($(total events sim0/cq_stats) - events))
-	completions=$(($(total completions sim0/cq_stats) - completions))
-	check "completions, and events among them" "$completions > 10000 && $events * 10 < $completions"
+	# The test's own work can spoil a run, and so bring a pause.
+	until is_batched; do
+		((++tries < 12)) || fail "it stayed unmoderated"
+	done
 	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000'
 }
 

@@ -202,8 +202,9 @@ set_stage() {
 	# A target that is answering when a reset stops its peer drops the controller,
 	# and leaves the reset's last admin command to time out.
 	echo 15 >/sys/module/nvme_core/parameters/admin_timeout
-	# The kernel's buffer is too small for a long run.
-	dmesg --follow >/tmp/torture.log &
+	# The kernel's buffer is too small for a long run. After a lost wake-up the
+	# actors would only hang, so that stops the guest.
+	dmesg --follow | tee /tmp/torture.log | { grep -q 'event was lost' && /busybox reboot -f; } &
 	wait_until rdma system set netns exclusive
 	ip netns add away
 	ip netns attach home $$

@@ -172,6 +172,11 @@ void ib_dim_cq_remove_qp(struct ib_dim_cq *cq)
 	ib_dim_unwrap_handler(cq);
 }
 
+static void assert_detached(struct ib_dim_cq *cq)
+{
+	WARN_ON_ONCE(cq->attached || hrtimer_active(&cq->hold.timer));
+}
+
 void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 {
 	struct ib_dim_cq *cq;
@@ -180,6 +185,7 @@ void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 	cq = ib_dim_cq_find(ibcq);
 	/* ib_core refuses to destroy a CQ that a QP still uses. */
 	if (cq && !WARN_ON_ONCE(cq->nr_qp_ends)) {
+		assert_detached(cq);
 		ib_dim_stats_reset_cq(cq);
 		ib_dim_index_del(&cq->entry);
 		list_del(&cq->dev_node);
@@ -194,7 +200,7 @@ void ib_dim_cq_disown_all(struct ib_dim_dev *dev)
 	struct ib_dim_cq *cq;
 
 	list_for_each_entry(cq, &dev->cqs, dev_node) {
-		WARN_ON_ONCE(cq->attached);
+		assert_detached(cq);
 		ib_dim_index_del(&cq->entry);
 	}
 }

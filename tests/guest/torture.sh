@@ -86,7 +86,8 @@ step_reconnect() {
 
 	rest 8000
 	if ((RANDOM % 2)); then
-		echo 1 >/sys/class/nvme/nvme0/reset_controller
+		# nvme cannot connect a queue whose CPU is offline, and then tries again.
+		may_fail set_attributes /sys/class/nvme/nvme0 reset_controller=1
 		return
 	fi
 	exec {fabrics}<>/dev/nvme-fabrics
@@ -229,7 +230,7 @@ test_everything_at_once() {
 	echo 1 >/sys/kernel/rcu_expedited
 
 	finish_at=$((SECONDS + TORTURE_SECONDS))
-	until [[ -e $TALLIES/stop ]] || has_done_enough $finish_at; do
+	until [[ -e $TALLIES/stop || -e /out/stop ]] || has_done_enough $finish_at; do
 		pause 1
 	done
 	touch $TALLIES/stop

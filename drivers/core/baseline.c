@@ -17,7 +17,9 @@ enum {
 	/* Long enough to average out a neighbour's batches. */
 	MEMORY_HOLDS = 64,
 	/* So many in a row mean that the load itself has changed. */
-	MAX_ODD_WINDOWS = 3,
+	MAX_SLOW_WINDOWS = 3,
+	/* Filling a queue of 256, and reaping it, takes 16. */
+	MAX_ONE_WAY_WINDOWS = 32,
 
 	SHORTEST_SLICE_HOLDS = 4,
 	SLICE_MEMORY_HOLDS = 256,
@@ -83,7 +85,7 @@ bool ib_dim_baseline_add(struct ib_dim_baseline *baseline,
 
 	/* While a queue fills, requests go one way, and at a pace that cannot last. */
 	if (slow || (ib_dim_is_two_way(sum) && !ib_dim_is_two_way(window))) {
-		if (++baseline->odd_windows < MAX_ODD_WINDOWS)
+		if (++baseline->odd_windows < (slow ? MAX_SLOW_WINDOWS : MAX_ONE_WAY_WINDOWS))
 			return false;
 		goto start_again;
 	}

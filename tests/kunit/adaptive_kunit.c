@@ -316,6 +316,25 @@ static void baseline_too_fast_to_beat_is_soon_replaced(struct kunit *test)
 	KUNIT_EXPECT_GE(test, speed(model, &large, 2), 1200);
 }
 
+static void queue_that_is_filling_is_no_baseline(struct kunit *test)
+{
+	struct model *model = test->priv;
+	struct ib_dim_counters *totals = &model->sample.totals;
+	int windows;
+
+	play(model, &single, 10);
+	for (windows = 0; windows < 16; windows++) {
+		pass_time(model, 32 * EVENT_TICKS, 0);
+		totals->completions += 32;
+		totals->events += 32;
+		totals->sends += 32;
+		consult(model);
+		KUNIT_ASSERT_TRUE(test, !model->decision.hold_ns);
+	}
+	play(model, &deep, 3);
+	KUNIT_EXPECT_GE(test, speed(model, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
 static void load_that_batches_by_itself_is_never_held(struct kunit *test)
 {
 	struct model *model = test->priv;
@@ -454,6 +473,7 @@ static struct kunit_case adaptive_cases[] = {
 	AT_EACH_SPEED(preemption_costs_a_run_nothing),
 	AT_EACH_SPEED(preempted_baseline_does_not_excuse_a_loss),
 	AT_EACH_SPEED(baseline_too_fast_to_beat_is_soon_replaced),
+	AT_EACH_SPEED(queue_that_is_filling_is_no_baseline),
 	AT_EACH_SPEED(load_that_batches_by_itself_is_never_held),
 	AT_EACH_SPEED(shared_cpu_keeps_the_gain),
 	AT_EACH_SPEED(holds_that_give_the_cpu_away_are_rare),

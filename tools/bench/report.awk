@@ -65,7 +65,7 @@ function deep_gain(table,    i, product) {
 	return product ^ (1 / (i - 1))
 }
 
-function print_headlines(    tables, count, i, load) {
+function print_headlines(    tables, count, i, load, steps, holds, msecs) {
 	print "## Headlines\n\n| What | ib_dim |\n|---|---|"
 	count = split(names["tables"], tables)
 	for (i = 1; i <= count; i++)
@@ -79,9 +79,14 @@ function print_headlines(    tables, count, i, load) {
 	if (has("6.12", "ib_dim-off", load = "read-4k-d1") && has("6.12", "none", load))
 		printf "| Cost of policy off, %s | %.1f%% |\n", load,
 		       100 / ratio("6.12", "ib_dim-off", load, IOPS) - 100
-	if (split(step, steps) == 2)
-		printf "| Holds after a drop to depth 1, both ends together | %d |\n" \
-		       "| Time to 90%% of the gain after a rise | %d ms |\n", steps[1], steps[2]
+	count = split(step, steps)
+	for (i = 1; i < count; i += 2) {
+		holds = holds (i > 1 ? ", " : "") steps[i]
+		msecs = msecs (i > 1 ? ", " : "") steps[i + 1]
+	}
+	if (count)
+		printf "| Holds after a drop to depth 1, both ends together, in each repeat | %s |\n" \
+		       "| Time to 90%% of the gain after a rise, likewise | %s ms |\n", holds, msecs
 }
 
 function print_comparison(table,    loads, count, i, load, peer) {

@@ -51,14 +51,11 @@ lio_unexport() {
 }
 
 find_scsi_disk() {
-	local disks=(/dev/sd?)
-
-	DISK=${disks[0]}
-	[[ -b $DISK ]]
+	find_disk /dev/sd?
 }
 
 no_scsi_disk() {
-	! find_scsi_disk
+	! compgen -G '/dev/sd?' >/dev/null
 }
 
 iscsi() {

@@ -98,11 +98,14 @@ target_down() {
 	rmdir "$NVMET/ports/1" "$NVMET/subsystems/$NQN"{/namespaces/1,} "$NULLB"
 }
 
+# find_disk DEVICE...: set DISK to the first. It appears before it can be opened.
 find_disk() {
-	local disks=(/dev/nvme*n1)
+	DISK=$1
+	[[ -b $DISK ]] && : 2>/dev/null <"$DISK"
+}
 
-	DISK=${disks[0]}
-	[[ -b $DISK ]]
+find_nvme_disk() {
+	find_disk /dev/nvme*n1
 }
 
 # host_connect [OPTION=VALUE...]: connect, and set DISK.
@@ -112,7 +115,7 @@ host_connect() {
 
 	modprobe nvme-rdma
 	echo "${options[*]}" >/dev/nvme-fabrics
-	IFS=' ' wait_until find_disk
+	IFS=' ' wait_until find_nvme_disk
 }
 
 host_disconnect() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # In a stock guest: NFS over RDMA, iSER and SRP, from the guest to itself. Source
 # fabric.sh first, and bring one adapter up. Each *_up sets DISK to something that
 # fio can use. iSER needs get-programs to have been run on the host.

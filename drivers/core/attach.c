@@ -11,6 +11,7 @@
 #include "attach.h"
 #include "cq.h"
 #include "datapath.h"
+#include "grace.h"
 #include "kernel_dim.h"
 #include "qp.h"
 
@@ -66,40 +67,40 @@ static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
 	return ret;
 }
 
+static __always_inline int arm(struct ib_dim_cq *cq)
+{
+	int ret = cq->dev->driver.req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
+
+	return unlikely(ret < 0) ? ib_dim_cq_arm_failed(cq, ret) : ret;
+}
+
+static noinline int arm_unless_held(struct ib_dim_cq *cq)
+{
+	return ib_dim_cq_round_ended(cq) ? 0 : arm(cq);
+}
+
 static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
-	struct ib_dim_cq *cq;
-	int ret;
+	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
 
-	if (unlikely(flags != POLLER_ARM_FLAGS))
+	if (unlikely(!cq || flags != POLLER_ARM_FLAGS))
 		return pass_req_notify_cq(ibcq, flags);
-	cq = ib_dim_cq_find(ibcq);
-	if (unlikely(!cq))
-		return pass_req_notify_cq(ibcq, flags);
-	if (ib_dim_cq_round_ended(cq))
-		return 0;
-
-	ret = cq->dev->driver.req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
-	return unlikely(ret < 0) ? ib_dim_cq_arm_failed(cq, ret) : ret;
+	return likely(ib_dim_cq_is_quiet(cq)) ? arm(cq) : arm_unless_held(cq);
 }
 
 static void wrap_comp_handler(struct ib_cq *ibcq, void *cq_context)
 {
-	ib_comp_handler handler = NULL;
-	struct ib_dim_cq *cq;
+	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+	ib_comp_handler restored;
 
-	rcu_read_lock_sched();
-	cq = ib_dim_index_find_rcu(&ib_dim_object_index, ibcq);
 	if (unlikely(!cq)) {
 		/* ib_core's handler went back before the record went away. */
 		smp_rmb();
-		handler = READ_ONCE(ibcq->comp_handler);
+		restored = READ_ONCE(ibcq->comp_handler);
+		restored(ibcq, cq_context);
 	} else if (ib_dim_cq_event(cq)) {
-		handler = cq->schedule_poller;
+		cq->schedule_poller(ibcq, cq_context);
 	}
-	rcu_read_unlock_sched();
-	if (handler)
-		handler(ibcq, cq_context);
 }
 
 static noinline int pass_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -358,17 +359,6 @@ static void copy_ops(struct ib_dim_dev *dev, const struct ib_device_ops *which,
 	for (i = 0; i < sizeof(*which) / sizeof(*slots); i++)
 		if (((void *const *)which)[i] && slots[i])
 			WRITE_ONCE(slots[i], ((void *const *)from)[i]);
-}
-
-/*
- * Wait for everyone who has read a wrapper's address to enter or to return.
- * They do not sleep on the way, but may be preempted, or be an interrupt of the
- * idle task.
- */
-void ib_dim_wait_for_stragglers(void)
-{
-	synchronize_rcu_tasks();
-	synchronize_rcu();
 }
 
 /* Once nobody new can enter, the sum only falls, so it can be read piecemeal. */

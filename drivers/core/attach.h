@@ -10,6 +10,5 @@ void ib_dim_wrap(struct ib_dim_dev *dev);
 void ib_dim_unwrap(struct ib_dim_dev *dev);
 void ib_dim_wrap_handler(struct ib_dim_cq *cq);
 void ib_dim_unwrap_handler(struct ib_dim_cq *cq);
-void ib_dim_wait_for_stragglers(void);
 
 #endif /* IB_DIM_ATTACH_H */

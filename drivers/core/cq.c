@@ -5,6 +5,7 @@
 
 #include "attach.h"
 #include "cq.h"
+#include "grace.h"
 #include "neighbours.h"
 #include "watchdog.h"
 
@@ -72,6 +73,8 @@ struct ib_dim_cq *ib_dim_cq_record(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 	cq->ibcq = ibcq;
 	cq->kernel_dim = ibcq->dim;
 	cq->left_alone = ib_dim_cq_why_left_alone(ibcq);
+	/* Where a worker polls, the one that posts is as a rule the poller, answering. */
+	cq->submitters.workers_are_proxies = ibcq->poll_ctx == IB_POLL_SOFTIRQ;
 	ib_dim_cq_report_at(cq, U64_MAX, U64_MAX);
 	spin_lock_init(&cq->lock);
 	ib_dim_hold_init(cq);
@@ -87,6 +90,7 @@ static void cq_pause(struct ib_dim_cq *cq)
 	spin_lock_irq(&cq->lock);
 	cq->settings.policy = IB_DIM_POLICY_INHERIT;
 	cq->decision = (struct ib_dim_decision) {};
+	WRITE_ONCE(cq->hold.in_use, false);
 	ib_dim_cq_report_at(cq, U64_MAX, U64_MAX);
 	spin_unlock_irq(&cq->lock);
 
@@ -189,7 +193,7 @@ void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 		ib_dim_stats_reset_cq(cq);
 		ib_dim_index_del(&cq->entry);
 		list_del(&cq->dev_node);
-		kfree_rcu(cq, rcu);
+		ib_dim_free_later(&cq->entry, NULL);
 	}
 	mutex_unlock(&dev->lock);
 }

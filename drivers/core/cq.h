@@ -55,7 +55,6 @@ struct ib_dim_cq {
 	unsigned long silent_since;
 
 	struct list_head dev_node;
-	struct rcu_head rcu;
 };
 
 static __always_inline struct ib_dim_cq *ib_dim_cq_find(const struct ib_cq *ibcq)
@@ -67,6 +66,11 @@ static inline void ib_dim_cq_report_at(struct ib_dim_cq *cq, u64 quiet, u64 rous
 {
 	WRITE_ONCE(cq->roused_report_at, roused);
 	WRITE_ONCE(cq->report_at, quiet);
+}
+
+static __always_inline bool ib_dim_cq_sample_is_due(const struct ib_dim_cq *cq)
+{
+	return cq->counters.completions >= READ_ONCE(cq->report_at);
 }
 
 /* From any context. Losing a race here only puts a sample off. */
@@ -90,7 +94,7 @@ void ib_dim_cq_destroying(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 void ib_dim_cq_disown_all(struct ib_dim_dev *dev);
 void ib_dim_cq_free_all(struct ib_dim_dev *dev);
 
-bool ib_dim_cq_decide(struct ib_dim_cq *cq);
+bool ib_dim_cq_round_ended(struct ib_dim_cq *cq);
 int ib_dim_cq_arm_failed(struct ib_dim_cq *cq, int err);
 bool ib_dim_cq_poller_busy(struct ib_cq *ibcq);
 

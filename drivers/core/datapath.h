@@ -11,7 +11,6 @@
 
 #include "cq.h"
 #include "qp.h"
-#include "watchdog.h"
 
 /* At depth 1, messages out and messages in take turns. */
 static __always_inline void take_turn(struct ib_dim_qp *qp, struct ib_dim_cq *cq,
@@ -38,11 +37,6 @@ static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 	struct ib_dim_cq *cq = qp->recv_cq;
 	u32 end;
 
-	if (unlikely(current != READ_ONCE(cq->submitters.task)))
-		ib_dim_submitter_changed(&cq->submitters, cq->counters.sends);
-	cq->counters.submitter_sleeps = current->nvcsw;
-	WRITE_ONCE(cq->submitters.cpu, raw_smp_processor_id());
-
 	for (;; wr = wr->next) {
 		end = ib_dim_send_ring_post(&qp->rings.send, wr);
 		if (!wr->next)
@@ -59,14 +53,16 @@ static __always_inline u32 ib_dim_qp_sending(struct ib_dim_qp *qp,
 
 static __always_inline void ib_dim_qp_sent(struct ib_dim_qp *qp)
 {
-	if (READ_ONCE(qp->recv_cq->decision.hold_ns))
-		ib_dim_hold_saw_post(qp->recv_cq);
-}
+	struct ib_dim_cq *cq = qp->recv_cq;
 
-/* wc->qp may point at a QP that is gone, so it serves only as a key. */
-static __always_inline struct ib_dim_qp *qp_of(const struct ib_wc *wc)
-{
-	return ib_dim_index_find_rcu(&ib_dim_qp_index, wc->qp);
+	WRITE_ONCE(cq->submitters.cpu, raw_smp_processor_id());
+	if (likely(current == READ_ONCE(cq->submitters.task)))
+		cq->counters.submitter_sleeps = current->nvcsw;
+	else
+		cq->counters.submitter_sleeps =
+			ib_dim_other_task_posted(&cq->submitters, cq->counters.sends);
+	if (READ_ONCE(cq->hold.in_use))
+		ib_dim_hold_saw_post(cq);
 }
 
 static __always_inline void count_success(struct ib_dim_cq *cq, struct ib_dim_qp *qp,
@@ -94,9 +90,9 @@ static __always_inline int ib_dim_cq_polled(struct ib_dim_cq *cq,
 		return polled;
 
 	cq->counters.completions += polled;
-	rcu_read_lock_sched();
 	do {
-		qp = qp_of(wc);
+		/* wc->qp may point at a QP that is gone, so it serves only as a key. */
+		qp = ib_dim_qp_find(wc->qp);
 		if (unlikely(!qp))
 			continue;
 		WRITE_ONCE(qp->rings.completed_at, jiffies);
@@ -105,17 +101,13 @@ static __always_inline int ib_dim_cq_polled(struct ib_dim_cq *cq,
 		else
 			ib_dim_qp_completed_in_error(qp, wc);
 	} while (++wc != end);
-	rcu_read_unlock_sched();
 	return polled;
 }
 
-/* Return: true if the CQ is held, and so must not be armed. */
-static __always_inline bool ib_dim_cq_round_ended(struct ib_dim_cq *cq)
+/* Whether a poll round can end in an arm, with nobody asked. */
+static __always_inline bool ib_dim_cq_is_quiet(const struct ib_dim_cq *cq)
 {
-	if (unlikely(READ_ONCE(cq->probed)) && ib_dim_watchdog_poll_ended(cq))
-		return true;
-	return cq->counters.completions >= READ_ONCE(cq->report_at) &&
-	       ib_dim_cq_decide(cq);
+	return !READ_ONCE(cq->probed) && !ib_dim_cq_sample_is_due(cq);
 }
 
 /* Return: whether to poll now. A held CQ has a poll due anyway. */

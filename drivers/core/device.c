@@ -5,6 +5,7 @@
 #include "attach.h"
 #include "cq.h"
 #include "debugfs.h"
+#include "grace.h"
 #include "kernel_dim.h"
 #include "qp.h"
 #include "vendor.h"
@@ -16,14 +17,9 @@ static DEFINE_XARRAY(devices);
 /* Return: NULL if ib_dim does not manage the device, or is letting go of it. */
 struct ib_dim_dev *ib_dim_dev_get(struct ib_device *ibdev)
 {
-	struct ib_dim_dev *dev;
+	struct ib_dim_dev *dev = ib_dim_dev_find(ibdev);
 
-	rcu_read_lock();
-	dev = ib_dim_dev_find(ibdev);
-	if (dev && !refcount_inc_not_zero(&dev->users))
-		dev = NULL;
-	rcu_read_unlock();
-	return dev;
+	return dev && refcount_inc_not_zero(&dev->users) ? dev : NULL;
 }
 
 /* Get the first device that @net can see, from *index on, and update *index. */
@@ -32,11 +28,9 @@ struct ib_dim_dev *ib_dim_dev_get_next(struct net *net, unsigned long *index)
 	struct ib_dim_dev *dev;
 
 	for (;; ++*index) {
-		rcu_read_lock();
 		do {
 			dev = xa_find(&devices, index, U32_MAX, XA_PRESENT);
 		} while (dev && !refcount_inc_not_zero(&dev->users));
-		rcu_read_unlock();
 		if (!dev || rdma_dev_access_netns(dev->ibdev, net))
 			return dev;
 		ib_dim_dev_put(dev);
@@ -118,8 +112,8 @@ no_memory:
  * dev->lock. So that is the time to detach every CQ: each hold ends in a poll,
  * no new one can start, and the hardware and the kernel's DIM are put back.
  * The records leave the index then too, for once the wrappers are off an
- * address could be reused without our knowing. Wrappers that are under way may
- * still use the records, so they are freed last.
+ * address could be reused without our knowing. A wrapper may be asleep in a
+ * modify_cq, so the CQs' records are freed only once all have returned.
  */
 static void dev_remove(struct ib_device *ibdev, void *client_data)
 {
@@ -133,21 +127,20 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 
 	mutex_lock(&dev->lock);
 	dev->leaving = true;
-	ib_dim_qp_disown_all(dev);
+	ib_dim_qp_forget_all(dev);
 	ib_dim_cq_disown_all(dev);
 	mutex_unlock(&dev->lock);
 
 	ib_dim_kernel_dim_return_switch(dev);
 	ib_dim_unwrap(dev);
 	cancel_delayed_work_sync(&dev->watchdog);
-	ib_dim_qp_free_all(dev);
 	ib_dim_cq_free_all(dev);
 
 	ib_dim_index_del(&dev->entry);
 	ib_dim_recorder_free(&dev->recorder);
 	mutex_destroy(&dev->lock);
 	free_percpu(dev->callers);
-	kfree_rcu(dev, rcu);
+	ib_dim_free_later(&dev->entry, NULL);
 }
 
 static void dev_rename(struct ib_device *ibdev, void *client_data)

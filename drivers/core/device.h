@@ -6,7 +6,9 @@
  *
  * ib_dim keeps a record of each kernel QP, of each CQ that such a QP has used,
  * and of each new SRQ. A record is unindexed by the wrapper of the verb that
- * destroys its object, and freed after an RCU grace period.
+ * destroys its object, and freed once every task has slept (grace.c). So code
+ * that does not sleep may use any record that it finds, with no lock. That
+ * covers a post whose completion lets its QP be destroyed before it returns.
  *
  * A CQ is "attached" while it has a recorded QP. Only then may ib_dim act on
  * it unasked: run its timer, schedule its poller, program its hardware, or
@@ -74,7 +76,6 @@ struct ib_dim_dev {
 	struct dentry *debugfs;
 	struct list_head vendor_node;	/* these two under registry_lock */
 	struct dentry *vendor_file;
-	struct rcu_head rcu;
 
 	typeof_member(struct ib_device, ops) driver;	/* as they were found */
 };

@@ -117,13 +117,11 @@ void ib_dim_hold_saw_post(struct ib_dim_cq *cq)
 	if ((hold->posts_left && !--hold->posts_left) || is_due(cq, now_ns))
 		release_by_post(cq);
 
-	rcu_read_lock();
 	for (slot = 0; slot < IB_DIM_NR_NEIGHBOURS; slot++) {
 		other = ib_dim_neighbour(&ib_dim_holding, slot);
 		if (is_due(other, now_ns))
 			release_by_post(other);
 	}
-	rcu_read_unlock();
 }
 
 void ib_dim_hold_end_early(struct ib_dim_cq *cq)

@@ -13,8 +13,9 @@ enum ib_dim_release {
 	IB_DIM_NR_RELEASES
 };
 
-/* Under cq->lock; the data path uses the first three as hints without it. */
+/* Under cq->lock; the data path uses the first four as hints without it. */
 struct ib_dim_hold {
+	bool in_use;		/* as the actuator of a period that is not 0 */
 	bool active;
 	u32 posts_left;		/* that will end it, or 0 */
 	u64 due_ns;		/* from when a post may end it, or U64_MAX */

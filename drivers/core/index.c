@@ -6,7 +6,7 @@
 struct ib_dim_index ib_dim_qp_index;
 struct ib_dim_index ib_dim_object_index;
 
-/* Serializes writers; readers use RCU. */
+/* Serializes writers. Readers need only not sleep. */
 static DEFINE_MUTEX(index_lock);
 
 void ib_dim_index_add(struct ib_dim_index *index, struct ib_dim_entry *entry,
@@ -14,7 +14,7 @@ void ib_dim_index_add(struct ib_dim_index *index, struct ib_dim_entry *entry,
 {
 	entry->key = key;
 	mutex_lock(&index_lock);
-	hash_add_rcu(index->buckets, &entry->node, (unsigned long)key);
+	hash_add_rcu(index->buckets, &entry->node, ib_dim_index_key(key));
 	mutex_unlock(&index_lock);
 }
 

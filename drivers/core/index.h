@@ -9,6 +9,7 @@
 #define IB_DIM_INDEX_H
 
 #include <linux/hashtable.h>
+#include <linux/llist.h>
 
 /* Chains stay short up to about 50,000 objects of one kind. */
 #define IB_DIM_INDEX_BITS 14
@@ -17,6 +18,8 @@
 struct ib_dim_entry {
 	struct hlist_node node;
 	const void *key;
+	struct llist_node retired;	/* these two are grace.c's */
+	void *attachment;
 };
 
 struct ib_dim_index {
@@ -31,29 +34,22 @@ void ib_dim_index_add(struct ib_dim_index *index, struct ib_dim_entry *entry,
 		      const void *key);
 void ib_dim_index_del(struct ib_dim_entry *entry);
 
-/* Under rcu_read_lock_sched(). */
-static __always_inline void *ib_dim_index_find_rcu(struct ib_dim_index *index,
-						   const void *key)
+/* The low half of an address varies enough, and is cheaper to hash. */
+static __always_inline u32 ib_dim_index_key(const void *key)
 {
-	struct ib_dim_entry *entry;
-
-	hash_for_each_possible_rcu(index->buckets, entry, node,
-				   (unsigned long)key)
-		if (likely(entry->key == key))
-			break;
-	return entry;
+	return (unsigned long)key;
 }
 
-/* The record lives as long as its object, or the caller's RCU section. */
+/* The record lives as long as its object, and until the caller sleeps. */
 static __always_inline void *ib_dim_index_find(struct ib_dim_index *index,
 					       const void *key)
 {
-	void *record;
+	struct ib_dim_entry *entry;
 
-	rcu_read_lock_sched();
-	record = ib_dim_index_find_rcu(index, key);
-	rcu_read_unlock_sched();
-	return record;
+	hash_for_each_possible_rcu(index->buckets, entry, node, ib_dim_index_key(key), true)
+		if (likely(entry->key == key))
+			break;
+	return entry;
 }
 
 #endif /* IB_DIM_INDEX_H */

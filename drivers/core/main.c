@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "attach.h"
 #include "debugfs.h"
+#include "grace.h"
 #include "netlink.h"
 #include "vendor.h"
 
@@ -13,8 +13,8 @@
 static void finish(void)
 {
 	ib_dim_vendor_exit();
-	ib_dim_wait_for_stragglers();
-	rcu_barrier();
+	/* A device's record is freed only after its wrappers have all returned. */
+	ib_dim_flush_frees();
 	ib_dim_debugfs_exit();
 	ib_dim_netlink_exit();
 }

@@ -46,13 +46,11 @@ u32 ib_dim_neighbours_run(void)
 	u32 run = 0;
 	int slot;
 
-	rcu_read_lock();
 	for (slot = 0; slot < IB_DIM_NR_NEIGHBOURS && !run; slot++) {
 		other = ib_dim_neighbour(&ib_dim_holding, slot);
 		if (other && READ_ONCE(other->hold.active))
 			run = READ_ONCE(other->decision.run);
 	}
-	rcu_read_unlock();
 	return run;
 }
 
@@ -62,11 +60,9 @@ void ib_dim_neighbours_rouse(void)
 	struct ib_dim_cq *other;
 	int slot;
 
-	rcu_read_lock();
 	for (slot = 0; slot < IB_DIM_NR_NEIGHBOURS; slot++) {
 		other = ib_dim_neighbour(&ib_dim_resting, slot);
 		if (other)
 			ib_dim_cq_rouse(other);
 	}
-	rcu_read_unlock();
 }

@@ -2,7 +2,7 @@
 /*
  * The CQs that have lately used this CPU, which is what they compete for. Two
  * slots of each kind catch the busiest, and need no lock: a CQ that is pushed
- * out loses a hint or a short cut, never a completion. Read them under RCU.
+ * out loses a hint or a short cut, never a completion.
  */
 #ifndef IB_DIM_NEIGHBOURS_H
 #define IB_DIM_NEIGHBOURS_H

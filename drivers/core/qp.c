@@ -5,6 +5,7 @@
 #include <compat.h>
 
 #include "cq.h"
+#include "grace.h"
 #include "kernel_dim.h"
 #include "qp.h"
 #include "restrack.h"
@@ -25,17 +26,6 @@ static bool can_be_counted(struct ib_qp *ibqp)
 {
 	return rdma_is_kernel_res(&ibqp->res) && !ibqp->res.no_track &&
 	       ibqp->qp_type != IB_QPT_XRC_TGT;
-}
-
-static void qp_free(struct ib_dim_qp *qp)
-{
-	ib_dim_rings_free(&qp->rings);
-	kfree(qp);
-}
-
-static void qp_free_rcu(struct rcu_head *rcu)
-{
-	qp_free(container_of(rcu, struct ib_dim_qp, rcu));
 }
 
 /*
@@ -85,24 +75,19 @@ static struct ib_dim_qp *qp_record(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 	return qp;
 }
 
-static void qp_disown(struct ib_dim_qp *qp)
+static void qp_forget(struct ib_dim_qp *qp)
 {
 	lockdep_assert_held(&qp->dev->lock);
 
+	/* Its unreaped receives will never be counted. */
+	WRITE_ONCE(qp->recv_ring->exact, false);
 	ib_dim_index_del(&qp->entry);
+	list_del(&qp->dev_node);
 	ib_dim_cq_remove_qp(qp->send_cq);
 	ib_dim_cq_remove_qp(qp->recv_cq);
 	if (qp->holds_restrack)
 		rdma_restrack_put(&qp->ibqp->res);
-}
-
-static void qp_forget(struct ib_dim_qp *qp)
-{
-	/* Its unreaped receives will never be counted. */
-	WRITE_ONCE(qp->recv_ring->exact, false);
-	qp_disown(qp);
-	list_del(&qp->dev_node);
-	call_rcu(&qp->rcu, qp_free_rcu);
+	ib_dim_free_later(&qp->entry, qp->rings.send.log);
 }
 
 void ib_dim_qp_created(struct ib_dim_dev *dev, struct ib_qp *ibqp,
@@ -238,43 +223,33 @@ void ib_dim_srq_created(struct ib_dim_dev *dev, struct ib_srq *ibsrq, u32 size)
 	mutex_unlock(&dev->lock);
 }
 
+static void srq_forget(struct ib_dim_srq *srq)
+{
+	ib_dim_index_del(&srq->entry);
+	list_del(&srq->dev_node);
+	ib_dim_free_later(&srq->entry, NULL);
+}
+
 void ib_dim_srq_destroying(struct ib_dim_dev *dev, struct ib_srq *ibsrq)
 {
 	struct ib_dim_srq *srq;
 
 	mutex_lock(&dev->lock);
 	srq = ib_dim_srq_find(ibsrq);
-	if (srq) {
-		ib_dim_index_del(&srq->entry);
-		list_del(&srq->dev_node);
-		kfree_rcu(srq, rcu);
-	}
+	if (srq)
+		srq_forget(srq);
 	mutex_unlock(&dev->lock);
 }
 
-/* The two steps of giving a device back; dev_remove() explains them. */
-void ib_dim_qp_disown_all(struct ib_dim_dev *dev)
-{
-	struct ib_dim_srq *srq;
-	struct ib_dim_qp *qp;
-
-	list_for_each_entry(qp, &dev->qps, dev_node) {
-		qp_disown(qp);
-		cond_resched();
-	}
-	list_for_each_entry(srq, &dev->srqs, dev_node)
-		ib_dim_index_del(&srq->entry);
-}
-
-void ib_dim_qp_free_all(struct ib_dim_dev *dev)
+void ib_dim_qp_forget_all(struct ib_dim_dev *dev)
 {
 	struct ib_dim_srq *srq, *next_srq;
 	struct ib_dim_qp *qp, *next_qp;
 
 	list_for_each_entry_safe(qp, next_qp, &dev->qps, dev_node) {
-		qp_free(qp);
+		qp_forget(qp);
 		cond_resched();
 	}
 	list_for_each_entry_safe(srq, next_srq, &dev->srqs, dev_node)
-		kfree(srq);
+		srq_forget(srq);
 }

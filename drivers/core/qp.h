@@ -43,7 +43,6 @@ struct ib_dim_srq {
 	struct ib_dim_entry entry;
 	struct ib_dim_recv_ring ring;
 	struct list_head dev_node;
-	struct rcu_head rcu;
 };
 
 struct ib_dim_qp {
@@ -69,7 +68,6 @@ struct ib_dim_qp {
 	unsigned long waiting_since;
 
 	struct list_head dev_node;
-	struct rcu_head rcu;
 };
 
 static __always_inline struct ib_dim_qp *ib_dim_qp_find(const struct ib_qp *ibqp)
@@ -98,7 +96,6 @@ bool ib_dim_qp_forget_if_destroyed(struct ib_dim_qp *qp);
 void ib_dim_srq_created(struct ib_dim_dev *dev, struct ib_srq *ibsrq, u32 size);
 void ib_dim_srq_destroying(struct ib_dim_dev *dev, struct ib_srq *ibsrq);
 
-void ib_dim_qp_disown_all(struct ib_dim_dev *dev);
-void ib_dim_qp_free_all(struct ib_dim_dev *dev);
+void ib_dim_qp_forget_all(struct ib_dim_dev *dev);
 
 #endif /* IB_DIM_QP_H */

@@ -5,7 +5,7 @@
 
 #include "rings.h"
 
-/* @attr is NULL for a QP that was made before ib_dim could count. */
+/* @attr is NULL for a QP older than ib_dim. The caller must kvfree() the log. */
 int ib_dim_rings_init(struct ib_dim_rings *rings,
 		      const struct ib_qp_init_attr *attr)
 {
@@ -25,11 +25,6 @@ int ib_dim_rings_init(struct ib_dim_rings *rings,
 	send->log = kvcalloc(send->log_mask + 1, sizeof(*send->log),
 			     GFP_KERNEL | __GFP_NOWARN);
 	return send->log ? 0 : -ENOMEM;
-}
-
-void ib_dim_rings_free(struct ib_dim_rings *rings)
-{
-	kvfree(rings->send.log);
 }
 
 /* The RESET state empties both rings. */

@@ -66,7 +66,6 @@ struct ib_dim_rings_state {
 
 int ib_dim_rings_init(struct ib_dim_rings *rings,
 		      const struct ib_qp_init_attr *attr);
-void ib_dim_rings_free(struct ib_dim_rings *rings);
 void ib_dim_rings_reset(struct ib_dim_rings *rings);
 void ib_dim_rings_enter_error(struct ib_dim_rings *rings);
 void ib_dim_rings_count_error(struct ib_dim_rings *rings);

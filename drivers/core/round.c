@@ -4,6 +4,7 @@
 #include "kernel_dim.h"
 #include "neighbours.h"
 #include "trace.h"
+#include "watchdog.h"
 
 static void take_sample(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
 {
@@ -16,12 +17,8 @@ static void take_sample(struct ib_dim_cq *cq, struct ib_dim_sample *sample)
 	sample->idle_ns = ib_dim_idle_ns(&cq->idle, submitter_cpu);
 	sample->waiter_cycle_ns = ib_dim_waiter_cycle_ns(submitter_cpu, sample->now_ns);
 	sample->neighbours_run = cq->decision.hold_ns ? 0 : ib_dim_neighbours_run();
-	/*
-	 * The block layer may dispatch from a worker. On a CQ that a worker
-	 * polls, the one that posts is as a rule the poller, answering.
-	 */
 	sample->submitter_is_proxy = cq->submitters.is_worker &&
-				     cq->ibcq->poll_ctx == IB_POLL_SOFTIRQ;
+				     cq->submitters.workers_are_proxies;
 }
 
 static void consult_policy(struct ib_dim_cq *cq, const struct ib_dim_sample *sample)
@@ -45,16 +42,31 @@ static void consult_policy(struct ib_dim_cq *cq, const struct ib_dim_sample *sam
 		ib_dim_neighbours_rouse();
 }
 
+static void carry_out(struct ib_dim_cq *cq, u64 now_ns)
+{
+	const struct ib_dim_decision *decision = &cq->decision;
+	bool in_software = !ib_dim_hardware_request(cq);
+
+	WRITE_ONCE(cq->hold.in_use, in_software && decision->hold_ns);
+	if (in_software && decision->hold_now)
+		ib_dim_hold_begin(cq, now_ns, decision->hold_ns);
+}
+
 /*
  * The poller has emptied the CQ and is about to arm it.
  *
  * Return: true if the CQ is held instead.
  */
-bool ib_dim_cq_decide(struct ib_dim_cq *cq)
+bool ib_dim_cq_round_ended(struct ib_dim_cq *cq)
 {
 	struct ib_dim_sample sample;
 	unsigned long flags;
 	bool held;
+
+	if (unlikely(READ_ONCE(cq->probed)) && ib_dim_watchdog_poll_ended(cq))
+		return true;
+	if (!ib_dim_cq_sample_is_due(cq))
+		return false;
 
 	spin_lock_irqsave(&cq->lock, flags);
 	if (unlikely(cq->hide_kernel_dim))
@@ -63,8 +75,7 @@ bool ib_dim_cq_decide(struct ib_dim_cq *cq)
 	if (!cq->hold.active && cq->settings.policy) {
 		take_sample(cq, &sample);
 		consult_policy(cq, &sample);
-		if (!ib_dim_hardware_request(cq) && cq->decision.hold_now)
-			ib_dim_hold_begin(cq, sample.now_ns, cq->decision.hold_ns);
+		carry_out(cq, sample.now_ns);
 	}
 	held = cq->hold.active;
 	spin_unlock_irqrestore(&cq->lock, flags);

@@ -5,6 +5,7 @@
  * does not. The CQ's totals hide it, yet it would wait out every hold. Tasks
  * that all wait are no such case, since they share what a hold gains.
  */
+#include <linux/mm_types.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
@@ -13,6 +14,8 @@
 
 /* Any task may be preempted when it would have slept, so it takes many turns. */
 #define TURNS_TO_BE_SURE 8
+/* Only holds show a waiter clearly, and each new look costs it a dozen. */
+#define TURNS_TO_REMEMBER 16384
 
 /* For each CPU, since any CQ's batches keep a waiter from running there. */
 struct waiter {
@@ -31,36 +34,75 @@ static void note_waiter(void)
 	WRITE_ONCE(waiter->seen_at_ns, now_ns);
 }
 
-static enum ib_dim_habit habit_of_current(const struct ib_dim_submitters *submitters)
+static enum ib_dim_habit habit_of(const struct ib_dim_submitters *submitters,
+				  const struct task_struct *task)
 {
 	/* An interrupt posts for no task, and a kernel thread for many. */
-	if (current != submitters->previous_task || !in_task() ||
-	    (current->flags & PF_KTHREAD))
+	if (task != submitters->previous_task || !in_task() || (task->flags & PF_KTHREAD))
 		return IB_DIM_HABIT_UNKNOWN;
-	if ((s32)(current->nvcsw - submitters->previous_sleeps_if_waiter) < 0)
+	if ((s32)(task->nvcsw - submitters->previous_sleeps_if_waiter) < 0)
 		return IB_DIM_HABIT_CARRIES_ON;
 	return IB_DIM_HABIT_WAITS;
 }
 
-/* @sends is the CQ's count, before the post that begins this turn. */
-void ib_dim_submitter_changed(struct ib_dim_submitters *submitters, u32 sends)
+static void begin_turn(struct ib_dim_submitters *submitters,
+		       const struct task_struct *task, u32 sends)
 {
-	enum ib_dim_habit habit = habit_of_current(submitters);
+	enum ib_dim_habit habit = habit_of(submitters, task);
 	bool unlike = habit && submitters->habit && habit != submitters->habit;
 
 	submitters->evidence = clamp(submitters->evidence + (unlike ? 1 : -2),
 				     0, 2 * TURNS_TO_BE_SURE);
-	if (habit == IB_DIM_HABIT_WAITS && submitters->evidence >= TURNS_TO_BE_SURE)
+	if (habit == IB_DIM_HABIT_WAITS && submitters->evidence >= TURNS_TO_BE_SURE) {
+		submitters->waiter = task;
+		submitters->waiter_turns_left = TURNS_TO_REMEMBER;
+	}
+	if (habit && task == submitters->waiter && submitters->waiter_turns_left) {
+		submitters->waiter_turns_left--;
 		note_waiter();
+	}
 
 	submitters->habit = habit;
 	submitters->previous_task = submitters->task;
 	submitters->previous_sleeps_if_waiter = submitters->first_sleeps +
 						sends - submitters->first_send;
 	submitters->first_send = sends;
-	submitters->first_sleeps = current->nvcsw;
-	submitters->is_worker = current->flags & PF_WQ_WORKER;
-	WRITE_ONCE(submitters->task, current);
+	submitters->first_sleeps = task->nvcsw;
+	submitters->is_worker = task->flags & PF_WQ_WORKER;
+	WRITE_ONCE(submitters->task, task);
+}
+
+/*
+ * The block layer may leave a post to a worker, which then runs at once. A
+ * kernel thread keeps the address space of the process that ran before it.
+ */
+static const struct task_struct *process_behind_worker(void)
+{
+#ifdef CONFIG_MEMCG
+	return rcu_dereference(current->active_mm->owner) ?: current;
+#else
+	return current;
+#endif
+}
+
+/*
+ * For a post by any task but @submitters->task. @sends is the CQ's count.
+ *
+ * Return: how often the submitter has slept.
+ */
+u32 ib_dim_other_task_posted(struct ib_dim_submitters *submitters, u32 sends)
+{
+	const struct task_struct *task = current;
+	u32 sleeps;
+
+	rcu_read_lock();
+	if (submitters->workers_are_proxies && (task->flags & PF_WQ_WORKER))
+		task = process_behind_worker();
+	if (task != submitters->task)
+		begin_turn(submitters, task, sends);
+	sleeps = task->nvcsw;
+	rcu_read_unlock();
+	return sleeps;
 }
 
 /* Return: how often a waiter has been posting from @cpu; U32_MAX is never. */

@@ -3,6 +3,9 @@
 # guests: debug
 # Adapters and consumers that misbehave, and memory that runs out.
 
+# shellcheck source=tests/probe/probe.sh
+. /src/tests/probe/probe.sh
+
 FAILSLAB=/sys/kernel/debug/failslab
 
 test_the_load_generator_notices_damage() {
@@ -153,6 +156,24 @@ test_qps_destroyed_with_completions_held() {
 		expect_rows 0 $adapter/qp_stats comm=ib_dim_load
 		adapter_down $adapter
 	done
+}
+
+send_completed() {
+	poll_sends 0
+	((REPLY_OF[n]))
+}
+
+# As nvmet's does, if the task that posts its last response is preempted.
+test_qp_destroyed_before_its_post_returns() {
+	modprobe ib_dim
+	sim_up linger_msecs=6000
+	open_pair
+	probe recv
+	probe send unlocked=1 &
+	wait_until send_completed
+	probe close
+	expect_rows 0 sim0/qp_stats
+	wait $!
 }
 
 # Here because only the debug kernel has siw.

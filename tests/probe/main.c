@@ -52,11 +52,12 @@ static const struct argument {
 	ARGUMENT(group),
 	ARGUMENT(spin),
 	ARGUMENT(rearm),
+	ARGUMENT(unlocked),
 	ARGUMENT(wait_ms, 20),
 	{}
 };
 
-static DEFINE_MUTEX(probe_mutex);
+DEFINE_MUTEX(probe_mutex);	/* held by each command */
 static struct probe the_probe;
 static struct dentry *probe_file;
 

@@ -30,7 +30,7 @@ struct probe_args {
 	u32 type, srq, cqe, wr, one_cq;
 	u32 op, flags, access, key_xor, lkey_xor;
 	u32 state, count, usecs, gap_usecs, group;
-	u32 spin, rearm, wait_ms;
+	u32 spin, rearm, unlocked, wait_ms;
 };
 
 struct probe_cq {
@@ -53,6 +53,8 @@ struct probe {
 	u64 nr_posted;
 	char reply[256];
 };
+
+extern struct mutex probe_mutex;
 
 __printf(2, 3) void probe_reply(struct probe *probe, const char *format, ...);
 

@@ -79,9 +79,20 @@ static void spin(struct probe *probe, u32 wanted)
 		    seen_at_ns[RECV_CQ] - probe->sent_at_ns);
 }
 
+/* Other commands may run meanwhile, and destroy the QP once it has completed. */
+static int post_unlocked(struct ib_qp *qp, const struct ib_send_wr *wr)
+{
+	int err;
+
+	mutex_unlock(&probe_mutex);
+	err = ib_post_send(qp, wr, NULL);
+	mutex_lock(&probe_mutex);
+	return err;
+}
+
 /*
  * send [op=] [n=] [len=] [sges=] [flags=] [offset=] [key_xor=] [lkey_xor=]
- *      [group=] [gap_usecs=] [rearm=] [spin=COMPLETIONS]
+ *      [group=] [gap_usecs=] [rearm=] [spin=COMPLETIONS] [unlocked=]
  */
 int probe_send(struct probe *probe, const struct probe_args *args)
 {
@@ -104,6 +115,9 @@ int probe_send(struct probe *probe, const struct probe_args *args)
 		wr.wr.ex.invalidate_rkey = wr.rkey;
 	if (args->group)
 		probe_group_mac(args->group, probe->buffers[REQUESTER]);
+
+	if (args->unlocked)
+		return err ?: post_unlocked(probe->qps[REQUESTER], &wr.wr);
 
 	probe->sent_at_ns = ktime_get_ns();
 	for (i = 0; i < args->n && !err; i++) {

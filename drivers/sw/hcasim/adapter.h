@@ -56,6 +56,7 @@ struct hcasim_faults {
 	u32 withhold_flush;
 	u32 starve_receives;
 	u32 refuse_receives;
+	u32 linger_msecs;
 	/* These count down as the device acts on them. */
 	u32 drop_interrupts;
 	u32 fail_modify_cq;

@@ -190,6 +190,7 @@ QP_FAULT(stall);
 QP_FAULT(withhold_flush);
 QP_FAULT(starve_receives);
 QP_FAULT(refuse_receives);
+FAULT(linger_msecs, .max = 10 * MSEC_PER_SEC);
 COUNTED_FAULT(drop_interrupts);
 COUNTED_FAULT(fail_modify_cq);
 COUNTED_FAULT(fail_poll_cq);
@@ -305,6 +306,7 @@ static struct configfs_attribute *adapter_attrs[] = {
 	&attr_withhold_flush,
 	&attr_starve_receives,
 	&attr_refuse_receives,
+	&attr_linger_msecs,
 	&attr_drop_interrupts,
 	&attr_fail_modify_cq,
 	&attr_fail_poll_cq,

@@ -3,6 +3,8 @@
  * Send queues. A request is copied to the ring and, unless one before it is
  * waiting, carried out by the same call.
  */
+#include <linux/delay.h>
+
 #include "hcasim.h"
 
 /* In place of a completion status: leave the request at the head of the ring. */
@@ -312,6 +314,7 @@ static int enqueue(struct hcasim_qp *qp, const struct ib_send_wr *wr)
 int hcasim_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		     const struct ib_send_wr **bad_wr)
 {
+	u32 linger_msecs = READ_ONCE(hcasim_settings(ibqp->device)->faults.linger_msecs);
 	struct hcasim_qp *qp = to_hcasim_qp(ibqp);
 	unsigned long flags;
 	int err = 0;
@@ -326,5 +329,8 @@ int hcasim_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	}
 	run(qp);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	/* As if preempted here, so the QP may be gone afterwards. */
+	if (unlikely(linger_msecs))
+		mdelay(linger_msecs);
 	return err;
 }

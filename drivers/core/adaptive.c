@@ -27,9 +27,9 @@
  * 3. In a run
  *
  * Each poll is followed by a hold, unless it was empty. The hold starts at
- * three gaps and grows by a sixteenth each round, up to the limit. Time that
- * the CPU spent idle was time in which the load waited for us, and comes off
- * it, down to one gap.
+ * three gaps and grows each round, up to the limit: by a quarter until it has
+ * once been too long, and then by a sixteenth. Time that the CPU spent idle was
+ * time in which the load waited for us, and comes off it, down to one gap.
  *
  * Each round is credited with what its completions would have taken at the
  * baseline's pace, less what they did take. For example, at a pace of 19 us a
@@ -39,15 +39,17 @@
  * new loss for long. Other tasks' time slices are left out of both the pace and
  * the account, or, once the baseline knows their share, counted in both.
  *
- * A run ends when it is overdrawn, when two rounds in a row show no overlap
- * (one, if none has yet), when the load stops, or when its baseline is too old.
+ * A run ends when it is overdrawn, when two holds in a row have each delayed a
+ * lone request (one, if none has yet shown overlap), when the load stops, or
+ * when its baseline is too old.
  *
  * 4. Pauses
  *
  * After a run comes a pause, many times longer than whatever the run lost, and
- * four times longer again for each failure in a row. That bounds the cost of
+ * eight times longer again for each failure in a row. That bounds the cost of
  * trying. If the run only lacked overlap, new overlap ends the pause at once.
- * If it lost, only a baseline that it would have beaten does.
+ * If it lost, only a baseline that it would have beaten does. After a long idle
+ * break, the load is taken for a new one and starts with a clean sheet.
  *
  * A gain in the total is no comfort to a depth-1 job that shares the queue with
  * a deep one, so such a "waiter" (see submitters.c) also brings a pause.
@@ -70,10 +72,10 @@ enum {
 	/* With more idle time than this, the CPU is not the bottleneck. */
 	IDLE_SHARE = 8,
 	SLEEPY_HOLDS = 256,
-	/* After a break as long as this, the load is taken for a new one. */
 	BREAK_HOLDS = 1024,
 
 	FIRST_HOLD_GAPS = 3,
+	FIRST_GROWTH_SHARE = 4,
 	GROWTH_SHARE = 16,
 	/* A run must beat the baseline by this much to be worth its latency. */
 	MARGIN_SHARE = 16,
@@ -83,23 +85,28 @@ enum {
 	SAVINGS_HOLDS = 8,
 	/* Smaller batches gain less than a shared CPU's pace can be out by. */
 	SHARED_CPU_BATCH = 5,
-	MAX_MISSES = 2,
+	/* There, others take their due in any hold, which looks like idle time. */
+	SHARED_CPU_HOLD_GAPS = 2,
+	/* For rounds in a row without overlap. One that held no request counts as 1. */
+	HELD_MISS = 4,
+	MAX_MISSES = 2 * HELD_MISS,
 	/* A run outlasts think time, and nothing longer. */
 	STOP_HOLDS = 64,
 	LONGEST_RUN_ROUNDS = 4096,
+	FIRST_RUN_ROUNDS = 256,
 
 	/* The shortest pauses are enough for a new baseline. */
 	PAUSE_HOLDS = 16,
 	PAUSE_SLICES = 8,
 	PAUSE_PER_LOSS = 32,
 	LONGEST_PAUSE_HOLDS = 4096,
-	MAX_FAILURES = 3,
+	MAX_FAILURES = 2,
 	RETRY_MARGIN_SHARE = 4,
 
 	/* A waiter that comes round more often than this would feel the holds. */
 	WAITER_CYCLE_HOLDS = 8,
-	/* Unmoderated it is hard to see, and each new run costs it a few holds. */
-	WAITER_PAUSE_HOLDS = 1024,
+	/* Outlasts the time slices in which it cannot post. */
+	WAITER_PAUSE_HOLDS = 256,
 };
 
 static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
@@ -164,12 +171,13 @@ static void consider_run(struct ib_dim_adaptive *ctl, u32 neighbours_run)
 	ctl->gap_ns = gap_ns;
 	ctl->slice_ns = slice_ns;
 	ctl->gathered_enough = false;
+	ctl->overshot = false;
 	ctl->hold_ns = min_t(u64, gap_ns * FIRST_HOLD_GAPS, ctl->max_hold_ns);
 	ctl->two_way = ib_dim_is_two_way(&ctl->baseline.sum);
 	ctl->neighbours_run = neighbours_run;
 	ctl->credit_ns = 0;
 	ctl->banked_ns = 0;
-	ctl->misses = MAX_MISSES - 1;
+	ctl->misses = MAX_MISSES - HELD_MISS;
 	ctl->rounds = 0;
 	ctl->completions = 0;
 	ib_dim_baseline_outdate(&ctl->baseline);
@@ -200,10 +208,6 @@ static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample
 		return;
 
 	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
-	if (window->idle_ns > holds(ctl, BREAK_HOLDS)) {
-		ctl->failures = 0;
-		ib_dim_baseline_forget_others(&ctl->baseline);
-	}
 	if (window->idle_ns > window->ns / IDLE_SHARE) {
 		ib_dim_baseline_outdate(&ctl->baseline);
 		/* A burst shows its overlap as it starts, in a mostly idle window. */
@@ -228,20 +232,33 @@ static void begin_pause(struct ib_dim_adaptive *ctl, s64 pause_ns, bool firm)
 
 static void back_off(struct ib_dim_adaptive *ctl, s64 first_pause_ns, bool firm)
 {
-	begin_pause(ctl, first_pause_ns << (2 * ctl->failures), firm);
+	begin_pause(ctl, first_pause_ns << (3 * ctl->failures), firm);
 	ctl->failures = min(ctl->failures + 1, MAX_FAILURES);
+}
+
+/*
+ * A load's start is often slow, which makes its first baseline easy to beat.
+ * That can hide a loss where the load is so shallow that holds stay short.
+ */
+static bool is_baseline_too_old(const struct ib_dim_adaptive *ctl)
+{
+	bool doubtful = !ctl->measured_again && ctl->hold_ns < ctl->max_hold_ns / 2;
+
+	return ctl->rounds == LONGEST_RUN_ROUNDS ||
+	       (ctl->rounds == FIRST_RUN_ROUNDS && doubtful && !ctl->slice_ns);
 }
 
 static void end_run_on_own_cpu(struct ib_dim_adaptive *ctl)
 {
 	s64 loss_ns = -(ctl->credit_ns + ctl->banked_ns);
 	bool lost = ctl->run && loss_ns > 0;
+	bool too_old = is_baseline_too_old(ctl);
 	u64 pace_ns;
 
+	ctl->measured_again |= too_old;
 	if (ctl->run && !lost)
 		ctl->failures = 0;
-	back_off(ctl, max(holds(ctl, PAUSE_HOLDS), loss_ns * PAUSE_PER_LOSS),
-		 lost || ctl->rounds == LONGEST_RUN_ROUNDS);
+	back_off(ctl, max(holds(ctl, PAUSE_HOLDS), loss_ns * PAUSE_PER_LOSS), lost || too_old);
 	if (!lost)
 		return;
 
@@ -289,6 +306,7 @@ static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *ro
 
 static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
 {
+	u32 gaps = ctl->slice_ns ? SHARED_CPU_HOLD_GAPS : 1;
 	u32 hold_ns = ctl->hold_ns;
 
 	if (round->idle_ns)
@@ -296,21 +314,25 @@ static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *rou
 	else if (ctl->credit_ns < -overdraft_ns(ctl) / 2)
 		hold_ns -= 2 * hold_ns / GROWTH_SHARE;
 	else
-		hold_ns += hold_ns / GROWTH_SHARE + 1;
-	ctl->hold_ns = clamp(hold_ns, ctl->gap_ns, ctl->max_hold_ns);
+		hold_ns += hold_ns / (ctl->overshot ? GROWTH_SHARE : FIRST_GROWTH_SHARE) + 1;
+	if (hold_ns < ctl->hold_ns)
+		ctl->overshot = true;
+	ctl->hold_ns = min(max(hold_ns, ctl->gap_ns * gaps), ctl->max_hold_ns);
 }
 
 static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 {
 	struct ib_dim_interval round = {};
 	bool delayed;
+	u32 requests;
 
 	extend(&round, ctl, sample);
+	requests = ib_dim_requests(&round, ctl->two_way);
 	delayed = sample->held_ns && round.completions;
 	settle(ctl, &round, delayed);
 	if (delayed)
 		steer(ctl, &round);
-	if (ib_dim_requests(&round, ctl->two_way) >= SHARED_CPU_BATCH)
+	if (requests >= SHARED_CPU_BATCH)
 		ctl->gathered_enough = true;
 
 	if (round.idle_ns > holds(ctl, STOP_HOLDS)) {
@@ -319,11 +341,12 @@ static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 		ctl->misses = 0;
 		ctl->run = ctl->run ?: (u32)sample->now_ns | 1;
 	} else if (round.completions || !ctl->run) {
-		ctl->misses++;
+		ctl->misses += delayed && requests ? HELD_MISS : 1;
 	}
 
+	ctl->rounds++;
 	if (ctl->misses < MAX_MISSES && ctl->credit_ns >= -overdraft_ns(ctl) &&
-	    ++ctl->rounds < LONGEST_RUN_ROUNDS)
+	    !is_baseline_too_old(ctl))
 		return;
 	if (ctl->slice_ns)
 		end_run_on_shared_cpu(ctl);
@@ -348,6 +371,15 @@ static void plan_next_sample(const struct ib_dim_adaptive *ctl,
 				       decision->quiet_completions;
 }
 
+static void begin_new_load(struct ib_dim_adaptive *ctl)
+{
+	ctl->failures = 0;
+	ctl->pause_left_ns = 0;
+	ctl->measured_again = false;
+	ctl->gathered_enough = false;
+	ib_dim_baseline_forget(&ctl->baseline);
+}
+
 void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns)
 {
 	*ctl = (struct ib_dim_adaptive) { .max_hold_ns = max_hold_ns };
@@ -365,6 +397,8 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 		run(ctl, sample);
 	else if (ctl->primed)
 		rest(ctl, sample);
+	if (sample->idle_ns > holds(ctl, BREAK_HOLDS))
+		begin_new_load(ctl);
 	ctl->last_at_ns = sample->now_ns;
 	ctl->last_totals = sample->totals;
 	ctl->primed = true;

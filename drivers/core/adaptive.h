@@ -21,11 +21,13 @@ struct ib_dim_adaptive {
 	u32 sleepy_ns;			/* how long that must be for a scout */
 	u32 neighbours_run;		/* the last that we tried to join */
 	bool pause_is_firm;		/* overlap does not end it */
+	bool measured_again;		/* since the load began */
 	u8 failures;			/* runs in a row that gained nothing */
 
 	/* In a run, which is whenever @hold_ns is not 0. */
 	bool two_way;
 	bool gathered_enough;		/* for the next run to count on a shared CPU */
+	bool overshot;			/* a hold has been too long */
 	u8 misses;
 	u32 hold_ns;
 	u32 pace_ns;			/* for each completion: the one to beat */

@@ -6,6 +6,9 @@
  * counting it would make any run look good. But if that keeps happening, the
  * CPU is shared, and a run will have to share it too. So the other tasks' time
  * is summed apart, and counts once there have been enough slices to average.
+ *
+ * A neighbour's run may be what slows the load, or gives its CPU away. So beside
+ * one, a window that is a little slow counts at the pace that was expected.
  */
 #include <linux/limits.h>
 #include <linux/math64.h>
@@ -17,7 +20,7 @@ enum {
 	/* Long enough to average out a neighbour's batches. */
 	MEMORY_HOLDS = 64,
 	/* So many in a row mean that the load itself has changed. */
-	MAX_SLOW_WINDOWS = 3,
+	MAX_ODD_WINDOWS = 3,
 	/* Filling a queue of 256, and reaping it, takes 16. */
 	MAX_ONE_WAY_WINDOWS = 32,
 
@@ -44,10 +47,16 @@ static void add(struct ib_dim_interval *sum, const struct ib_dim_interval *windo
 	sum->recvs += window->recvs;
 }
 
+static bool is_slow(const struct ib_dim_interval *window, u64 expected_ns)
+{
+	return window->ns > expected_ns + expected_ns / 4;
+}
+
 static void count_slices(struct ib_dim_baseline *baseline,
 			 const struct ib_dim_interval *window,
-			 u64 excess_ns, u64 max_hold_ns)
+			 u64 expected_ns, u64 max_hold_ns)
 {
+	u64 excess_ns = is_slow(window, expected_ns) ? window->ns - expected_ns : 0;
 	u64 others_ns = excess_ns > max_hold_ns * SHORTEST_SLICE_HOLDS ? excess_ns : 0;
 
 	if (baseline->own_ns > max_hold_ns * SLICE_MEMORY_HOLDS) {
@@ -62,50 +71,57 @@ static void count_slices(struct ib_dim_baseline *baseline,
 	baseline->slices += !!others_ns;
 }
 
+static void start_again(struct ib_dim_baseline *baseline,
+			const struct ib_dim_interval *window, bool overlap)
+{
+	baseline->sum = *window;
+	baseline->overlaps = overlap;
+	baseline->odd_windows = 0;
+	baseline->has_pace = true;
+}
+
+/* Return: how many windows like this, in a row, mean that the load has changed. */
+static unsigned int patience(const struct ib_dim_baseline *baseline,
+			     const struct ib_dim_interval *window, u64 expected_ns)
+{
+	/* While a queue fills, requests go one way, and at a pace that cannot last. */
+	if (ib_dim_is_two_way(&baseline->sum) && !ib_dim_is_two_way(window))
+		return MAX_ONE_WAY_WINDOWS;
+	if (!baseline->has_pace)
+		return 1;
+	if (expected_ns > window->ns + window->ns / 2)
+		return window->beside_a_run ? MAX_ODD_WINDOWS : 1;
+	return is_slow(window, expected_ns) ? MAX_ODD_WINDOWS : 0;
+}
+
 /* Return: whether the window agrees with those before it. */
 bool ib_dim_baseline_add(struct ib_dim_baseline *baseline,
 			 const struct ib_dim_interval *window, u64 max_hold_ns)
 {
 	bool overlap = ib_dim_shows_overlap(window, ib_dim_is_two_way(window));
 	struct ib_dim_interval *sum = &baseline->sum;
-	u64 expected_ns;
-	bool slow;
+	u64 expected_ns = mul_u64_u32_div(sum->ns, window->completions,
+					  max(sum->completions, 1U));
+	unsigned int limit = patience(baseline, window, expected_ns);
 
-	if (!sum->completions)
-		goto start_again;
-
-	expected_ns = mul_u64_u32_div(sum->ns, window->completions, sum->completions);
-	slow = window->ns > expected_ns + expected_ns / 4;
-	/* A neighbour's run may be what gave the CPU away, and must not lower the bar. */
-	if (!window->beside_a_run)
-		count_slices(baseline, window, slow ? window->ns - expected_ns : 0,
-			     max_hold_ns);
-	else if (window->ns > 2 * expected_ns)
+	if (baseline->has_pace && !window->beside_a_run)
+		count_slices(baseline, window, expected_ns, max_hold_ns);
+	if (limit) {
+		if (++baseline->odd_windows >= limit)
+			start_again(baseline, window, overlap);
 		return false;
-
-	/* While a queue fills, requests go one way, and at a pace that cannot last. */
-	if (slow || (ib_dim_is_two_way(sum) && !ib_dim_is_two_way(window))) {
-		if (++baseline->odd_windows < (slow ? MAX_SLOW_WINDOWS : MAX_ONE_WAY_WINDOWS))
-			return false;
-		goto start_again;
 	}
-	if (expected_ns > window->ns + window->ns / 2)
-		goto start_again;
 
 	if (sum->ns > max_hold_ns * MEMORY_HOLDS) {
 		halve(sum);
 		baseline->overlaps /= 2;
 	}
 	add(sum, window);
+	if (window->beside_a_run && window->ns > expected_ns)
+		sum->ns -= window->ns - expected_ns;
 	baseline->overlaps += overlap;
 	baseline->odd_windows = 0;
 	return true;
-
-start_again:
-	*sum = *window;
-	baseline->overlaps = overlap;
-	baseline->odd_windows = 0;
-	return false;
 }
 
 /* Keep the pace, as a check on the next window, and none of the overlap. */
@@ -118,7 +134,8 @@ void ib_dim_baseline_outdate(struct ib_dim_baseline *baseline)
 	baseline->overlaps = 0;
 }
 
-void ib_dim_baseline_forget_others(struct ib_dim_baseline *baseline)
+/* Keep only whether the load is two-way, to tell when its queue is filling. */
+void ib_dim_baseline_forget(struct ib_dim_baseline *baseline)
 {
 	*baseline = (struct ib_dim_baseline) { .sum = baseline->sum };
 }

@@ -33,6 +33,7 @@ struct ib_dim_baseline {
 
 	u8 overlaps;			/* windows of @sum that showed any */
 	u8 odd_windows;			/* in a row, and left out of @sum */
+	bool has_pace;			/* @sum is of the present load */
 };
 
 static inline bool ib_dim_is_two_way(const struct ib_dim_interval *interval)
@@ -57,7 +58,7 @@ static inline bool ib_dim_shows_overlap(const struct ib_dim_interval *interval,
 bool ib_dim_baseline_add(struct ib_dim_baseline *baseline,
 			 const struct ib_dim_interval *window, u64 max_hold_ns);
 void ib_dim_baseline_outdate(struct ib_dim_baseline *baseline);
-void ib_dim_baseline_forget_others(struct ib_dim_baseline *baseline);
+void ib_dim_baseline_forget(struct ib_dim_baseline *baseline);
 u64 ib_dim_baseline_gap_ns(const struct ib_dim_baseline *baseline);
 u64 ib_dim_baseline_pace_ns(const struct ib_dim_baseline *baseline);
 u64 ib_dim_baseline_shared_pace_ns(const struct ib_dim_baseline *baseline);

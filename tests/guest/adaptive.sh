@@ -37,6 +37,9 @@ test_deep_load_that_was_running_already_is_batched() {
 	local tries=0
 
 	fabric_up use_cq_dim=1
+	# Fetch its files now: fio would run, at great cost, while the guest waits for them.
+	modprobe ib_dim
+	rmmod ib_dim
 	read_io --iodepth=64 --time_based --runtime=60 &
 	await_growth 2000 events sim0/cqs
 	modprobe ib_dim
@@ -47,27 +50,29 @@ test_deep_load_that_was_running_already_is_batched() {
 	expect_rows 2 sim0/cq_stats policy=adaptive 'held-usecs>10000'
 }
 
+# with_each_scheduler COMMAND: on 6.1, mq-deadline leaves the posting to a worker.
+with_each_scheduler() {
+	local scheduler
+
+	for scheduler in none mq-deadline; do
+		set_attributes /sys/block/nvme*c*/queue scheduler=$scheduler
+		modprobe ib_dim
+		"$1"
+		rmmod ib_dim
+	done
+}
+
 depth_1_alone_and_beside_a_hog() {
-	modprobe ib_dim
 	read_io --iodepth=1 --number_ios=1000
 	read_io --iodepth=1 --time_based --runtime=50ms --name=hog --ioengine=cpuio --cpuload=100 \
 		--time_based --runtime=50ms
 	expect_rows 2 sim0/cq_stats 'completions>2000'
+	same "holds" 0 "$(holds)"
 }
 
 test_depth_1_is_not_held() {
 	fabric_up link_latency_ns=10000
-	set_attributes /sys/block/nvme*c*/queue scheduler=none
-	depth_1_alone_and_beside_a_hog
-	same "holds" 0 "$(holds)"
-}
-
-# On 6.1 an I/O scheduler posts from a worker, which hides the submitter's sleep.
-test_scouts_behind_an_io_scheduler_are_rare() {
-	fabric_up link_latency_ns=10000
-	set_attributes /sys/block/nvme*c*/queue scheduler=mq-deadline
-	depth_1_alone_and_beside_a_hog
-	check "holds in two jobs of about 1000 I/Os" "$(holds) <= 2 * 4"
+	with_each_scheduler depth_1_alone_and_beside_a_hog
 }
 
 test_holds_stop_when_the_load_drops() {
@@ -83,14 +88,15 @@ test_holds_stop_when_the_load_drops() {
 	check "holds at depth 1, both ends together" "$(holds) - $before <= 2"
 }
 
-# Both are seen as themselves only if no worker posts for them.
+depth_1_beside_a_deep_job() {
+	read_io --iodepth=64 --time_based --runtime=150ms --name=shallow --filename="$DISK" \
+		--direct=1 --ioengine=io_uring --rw=randread --time_based --runtime=150ms
+	check "holds in $(total completions sim0/cq_stats) completions" "$(holds) < 100"
+}
+
 test_depth_1_job_in_a_deep_jobs_queue_is_spared() {
 	fabric_up
-	set_attributes /sys/block/nvme*c*/queue scheduler=none
-	modprobe ib_dim
-	read_io --iodepth=64 --time_based --runtime=100ms --name=shallow --filename="$DISK" \
-		--direct=1 --ioengine=io_uring --rw=randread --time_based --runtime=100ms
-	check "holds in $(total completions sim0/cq_stats) completions" "$(holds) < 100"
+	with_each_scheduler depth_1_beside_a_deep_job
 }
 
 test_many_depth_1_jobs_are_batched() {
@@ -98,4 +104,20 @@ test_many_depth_1_jobs_are_batched() {
 	modprobe ib_dim
 	read_io --ioengine=psync --thread --numjobs=16 --time_based --runtime=100ms
 	check "holds" "$(holds) > 200"
+}
+
+verdict_at_depth() {
+	load_start "depth=$1"
+	ibdim -j >/tmp/summary
+	load_stop
+	jq -r '.[0].verdict' /tmp/summary
+}
+
+test_ibdim_says_whether_it_helps() {
+	adapter_up sim0 link_latency_ns=20000
+	modprobe ib_dim
+	load_open dev=sim0 depth=64
+	ibdim dev >/dev/null
+	same "at depth 1" no-gain "$(verdict_at_depth 1)"
+	same "at depth 64" helping "$(verdict_at_depth 64)"
 }

@@ -1,55 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The adaptive policy against a model of a closed-loop load on one CPU. Every
- * case runs at three speeds, with all times and the limit scaled alike.
+ * The adaptive policy against load_model.h. Every case runs at three speeds,
+ * with all times and the limit scaled alike.
  */
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
 #include "../../drivers/core/adaptive.c"
 #include "../../drivers/core/baseline.c"
-
-/* In units of the model's tick, which is what the speeds scale. */
-enum {
-	WORK_TICKS = 20,	/* CPU time for a request, without its events */
-	EVENT_TICKS = 15,
-	LIMIT_TICKS = 200,
-	MSEC_TICKS = 1000,
-	SLICE_TICKS = 3000,
-};
-
-struct load {
-	u32 depth;
-	u32 link_ticks;
-	u32 think_ticks;	/* between requests, with the CPU free */
-	u32 turn_ticks;		/* after which another task takes a slice, or 0 */
-	u32 extra_ticks;	/* for each request, beyond the usual work */
-	bool yields;		/* so that each hold costs it a slice */
-	bool hog;		/* takes whatever time the load leaves */
-	bool lockstep;		/* unmoderated, it shows no overlap */
-	bool never_sleeps;
-};
-
-static const struct load deep = { .depth = 64, .link_ticks = 6 };
-static const struct load single = { .depth = 1, .link_ticks = 1 };
-
-struct tally {
-	u64 ticks;
-	u32 requests;
-	u32 held_requests;
-	u32 holds;
-};
-
-struct model {
-	struct kunit *test;
-	u32 tick_ns;
-	bool clock_frozen;
-	u64 report_at;
-	u32 turn_used_ticks;
-	struct ib_dim_adaptive ctl;
-	struct ib_dim_sample sample;
-	struct ib_dim_decision decision;
-};
+#include "load_model.h"
 
 static const u32 tick_lengths_ns[] = { 100, 1000, 10000 };
 
@@ -60,114 +19,8 @@ static void describe_speed(const u32 *tick_ns, char *text)
 
 KUNIT_ARRAY_PARAM(speeds, tick_lengths_ns, describe_speed);
 
-static int model_init(struct kunit *test)
-{
-	struct model *model = kunit_kzalloc(test, sizeof(*model), GFP_KERNEL);
-
-	if (!model)
-		return -ENOMEM;
-	model->test = test;
-	model->tick_ns = *(const u32 *)test->param_value;
-	ib_dim_adaptive_start(&model->ctl, LIMIT_TICKS * model->tick_ns);
-	model->sample.waiter_cycle_ns = U32_MAX;
-	test->priv = model;
-	return 0;
-}
-
-static void consult(struct model *model)
-{
-	struct ib_dim_decision *decision = &model->decision;
-
-	ib_dim_adaptive_decide(&model->ctl, &model->sample, decision);
-	KUNIT_ASSERT_LE(model->test, decision->hold_ns, LIMIT_TICKS * model->tick_ns);
-	KUNIT_ASSERT_TRUE(model->test, decision->hold_ns || !decision->hold_now);
-	model->report_at = model->sample.totals.completions +
-			   decision->quiet_completions;
-	model->sample.idle_ns = 0;
-	model->sample.held_ns = 0;
-}
-
-static void pass_time(struct model *model, u64 ticks, u64 idle_ticks)
-{
-	if (!model->clock_frozen)
-		model->sample.now_ns += ticks * model->tick_ns;
-	model->sample.idle_ns = min_t(u64, U32_MAX, model->sample.idle_ns +
-						    idle_ticks * model->tick_ns);
-}
-
-static u32 unmoderated_ticks(const struct load *load)
-{
-	u32 busy = WORK_TICKS + load->extra_ticks + EVENT_TICKS;
-
-	return max(busy, (busy + load->link_ticks) / load->depth) + load->think_ticks;
-}
-
-/* One poll round: a single request after an event, or what a hold gathered. */
-static void play_round(struct model *model, const struct load *load,
-		       struct tally *tally)
-{
-	struct ib_dim_counters *totals = &model->sample.totals;
-	u32 requests = 1, ticks = unmoderated_ticks(load), busy;
-	u32 work = WORK_TICKS + load->extra_ticks;
-	bool overlap = load->depth > 1 && !load->lockstep;
-
-	if (model->decision.hold_now) {
-		ticks = DIV_ROUND_UP(model->decision.hold_ns, model->tick_ns);
-		requests = clamp(ticks / (work + load->think_ticks), 1U, load->depth);
-		ticks = max(ticks, requests * work + load->link_ticks * requests / load->depth) +
-			EVENT_TICKS;
-		overlap = requests > 1;
-		model->sample.held_ns = model->decision.hold_ns;
-		model->decision.hold_now = false;
-		tally->held_requests += requests;
-		tally->holds++;
-	} else {
-		totals->events += 2;
-	}
-
-	model->turn_used_ticks += ticks;
-	if ((load->turn_ticks && model->turn_used_ticks >= load->turn_ticks) ||
-	    (load->yields && model->sample.held_ns)) {
-		model->turn_used_ticks = 0;
-		ticks += SLICE_TICKS;
-	}
-
-	busy = requests * work + EVENT_TICKS;
-	/* A load with requests to spare fills the rest of a hold with the next. */
-	if (load->hog || (model->sample.held_ns && requests < load->depth))
-		busy = ticks;
-	pass_time(model, ticks, ticks - busy);
-	totals->completions += 2 * requests;
-	totals->sends += requests;
-	totals->recvs += requests;
-	totals->out_of_turn += overlap;
-	totals->submitter_sleeps += !load->never_sleeps && requests == load->depth;
-	tally->ticks += ticks;
-	tally->requests += requests;
-
-	if ((s64)(totals->completions - model->report_at) >= 0)
-		consult(model);
-}
-
-static struct tally play(struct model *model, const struct load *load, u32 msecs)
-{
-	struct tally tally = {};
-
-	while (tally.ticks < (u64)msecs * MSEC_TICKS)
-		play_round(model, load, &tally);
-	return tally;
-}
-
-/* Throughput, in thousandths of the unmoderated load's. */
-static u32 speed(struct model *model, const struct load *load, u32 msecs)
-{
-	struct tally tally = play(model, load, msecs);
-	u64 ticks = (u64)tally.requests * unmoderated_ticks(load);
-
-	if (load->turn_ticks)
-		ticks += div_u64(ticks * SLICE_TICKS, load->turn_ticks);
-	return div64_u64(1000 * ticks, tally.ticks);
-}
+static const struct load deep = { .depth = 64, .link_ticks = 6 };
+static const struct load single = { .depth = 1, .link_ticks = 1 };
 
 /* The longest hold gives 10 requests in 215 ticks, against 350: 1627. */
 #define NINE_TENTHS_OF_THE_GAIN 1565
@@ -262,10 +115,57 @@ static void responder_joins_a_neighbour_and_gives_up(struct kunit *test)
 	KUNIT_EXPECT_LE(test, play(model, &single, 1000).holds, 5);
 }
 
+static void run_that_begins_as_a_burst_ends_goes_on(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	model->sample.neighbours_run = 7;
+	play_until_held(model, &single);
+	play_poll(model, 1, 0, LIMIT_TICKS / 2);
+	play_poll(model, 0, 0, LIMIT_TICKS / 2);
+	play_poll(model, 0, 1, WORK_TICKS);
+	KUNIT_EXPECT_TRUE(test, model->decision.hold_now);
+}
+
+static void neighbours_run_does_not_lower_the_bar(struct kunit *test)
+{
+	struct load slowed = { .depth = 1, .link_ticks = 1, .extra_ticks = 6 };
+	struct model *model = test->priv;
+	u64 pace_ns;
+
+	play(model, &single, 10);
+	pace_ns = ib_dim_baseline_pace_ns(&model->ctl.baseline);
+	model->sample.neighbours_run = 7;
+	play(model, &slowed, 100);
+	KUNIT_EXPECT_LE(test, ib_dim_baseline_pace_ns(&model->ctl.baseline),
+			pace_ns + pace_ns / 20);
+}
+
+static void much_slower_load_is_learnt_beside_a_run(struct kunit *test)
+{
+	struct load large = { .depth = 64, .extra_ticks = 45, .lockstep = true };
+	struct model *model = test->priv;
+
+	play(model, &single, 10);
+	model->sample.neighbours_run = 7;
+	KUNIT_EXPECT_GT(test, play(model, &large, 40).holds, 50);
+}
+
+static void new_load_inherits_no_pause(struct kunit *test)
+{
+	struct model *model = test->priv;
+
+	play_until_held(model, &deep);
+	idle_for(model, 1000);
+	play_poll(model, 0, 1, WORK_TICKS);
+	play(model, &deep, 5);
+	KUNIT_EXPECT_GE(test, speed(model, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
+}
+
 static void burst_after_a_long_idle_gains(struct kunit *test)
 {
 	play(test->priv, &deep, 20);
-	pass_time(test->priv, 3600000ULL * MSEC_TICKS, 3600000ULL * MSEC_TICKS);
+	idle_for(test->priv, 3600000);
 	play(test->priv, &deep, 5);
 	KUNIT_EXPECT_GE(test, speed(test->priv, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
 }
@@ -302,6 +202,16 @@ static void preempted_baseline_does_not_excuse_a_loss(struct kunit *test)
 		play(test->priv, &single, 1);
 	}
 	KUNIT_EXPECT_GE(test, speed(test->priv, &shallow, 300), 985);
+}
+
+static void slow_start_does_not_excuse_a_loss_for_long(struct kunit *test)
+{
+	struct load starting = { .depth = 2, .link_ticks = 20, .extra_ticks = 30 };
+	struct load shallow = { .depth = 2, .link_ticks = 20 };
+
+	play_until_held(test->priv, &starting);
+	play(test->priv, &shallow, 60);
+	KUNIT_EXPECT_GE(test, speed(test->priv, &shallow, 100), 985);
 }
 
 /* As when a queue fills, and its first requests batch by themselves. */
@@ -376,7 +286,7 @@ static void waiter_is_spared_only_while_it_is_frequent(struct kunit *test)
 	model->sample.waiter_cycle_ns = 2 * LIMIT_TICKS * model->tick_ns;
 	KUNIT_EXPECT_LE(test, play(model, &deep, 500).holds, 1);
 	model->sample.waiter_cycle_ns = U32_MAX;
-	play(model, &deep, 220);
+	play(model, &deep, 60);
 	KUNIT_EXPECT_GE(test, speed(model, &deep, 2), NINE_TENTHS_OF_THE_GAIN);
 }
 
@@ -468,10 +378,15 @@ static struct kunit_case adaptive_cases[] = {
 	AT_EACH_SPEED(no_depth_loses_beside_a_hog),
 	AT_EACH_SPEED(drop_to_depth_1_holds_two_requests_at_most),
 	AT_EACH_SPEED(responder_joins_a_neighbour_and_gives_up),
+	AT_EACH_SPEED(run_that_begins_as_a_burst_ends_goes_on),
+	AT_EACH_SPEED(neighbours_run_does_not_lower_the_bar),
+	AT_EACH_SPEED(much_slower_load_is_learnt_beside_a_run),
+	AT_EACH_SPEED(new_load_inherits_no_pause),
 	AT_EACH_SPEED(burst_after_a_long_idle_gains),
 	AT_EACH_SPEED(empty_polls_arm_and_end_the_run),
 	AT_EACH_SPEED(preemption_costs_a_run_nothing),
 	AT_EACH_SPEED(preempted_baseline_does_not_excuse_a_loss),
+	AT_EACH_SPEED(slow_start_does_not_excuse_a_loss_for_long),
 	AT_EACH_SPEED(baseline_too_fast_to_beat_is_soon_replaced),
 	AT_EACH_SPEED(queue_that_is_filling_is_no_baseline),
 	AT_EACH_SPEED(load_that_batches_by_itself_is_never_held),

@@ -4,8 +4,6 @@
 
 # shellcheck source=tests/probe/probe.sh
 . /src/tests/probe/probe.sh
-# shellcheck source=tools/guest/load.sh
-. /src/tools/guest/load.sh
 
 VIEWS=/sys/kernel/debug/ib_dim/sim0
 
@@ -36,13 +34,11 @@ family_up() {
 # A load that lasts until end_load, which fails if it lost or damaged anything.
 start_load() {
 	load_open dev=sim0 depth=16
-	load_run "" &
-	RUNNING_LOAD=$!
+	load_start
 	wait_until grep -q 'comm ib_dim_load .* completions [1-9]' "$VIEWS/cq_stats"
 }
 
 end_load() {
-	load_set stop=1
-	wait "$RUNNING_LOAD"
+	load_stop
 	load_close
 }

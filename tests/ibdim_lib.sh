@@ -2,9 +2,6 @@
 # shellcheck shell=bash
 # In a guest: fixtures for the tests of ibdim and netlink.
 
-# shellcheck source=tools/guest/load.sh
-. /src/tools/guest/load.sh
-
 PATH+=:/src/out/bin
 # shellcheck disable=SC2034
 NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
@@ -30,14 +27,13 @@ expect_json() {
 start_a_stall() {
 	ibdim dev set sim0 stall-msecs 200
 	echo all >"$HCASIM/sim0/stall"
-	load_run count=1 patience_msecs=600000 &
-	STALLED_LOAD=$!
+	load_start count=1 patience_msecs=600000
 	wait_until json_holds 'length == 1' qp show stalled
 }
 
 end_the_stall() {
 	echo none >"$HCASIM/sim0/stall"
-	wait "$STALLED_LOAD"
+	load_ends ok
 }
 
 # Whether a generic netlink socket has joined a group, as ibdim joins nlctrl's last.

@@ -37,6 +37,21 @@ nvme_up() {
 	echo 255 >/sys/module/nvme_core/parameters/max_retries
 }
 
+nvme_down() {
+	host_disconnect
+	target_down
+	adapter_down "$1"
+}
+
+# What "rdma dev set" switches.
+moderation_switch() {
+	rdma -d dev show "$1" | grep -oP 'adaptive-moderation \K\w+'
+}
+
+qperf_answers() {
+	qperf 127.0.0.1 conf >/dev/null
+}
+
 # verified_io [FIO-OPTION...]: write, read back and compare.
 verified_io() {
 	fio --name=verify --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randwrite \

@@ -3,10 +3,6 @@
 # guests: 6.12 6.1
 # The simple policies, the two actuators, and living beside the kernel's DIM.
 
-moderation_switch() {
-	rdma dev show "$1" -d | sed -n 's/.*adaptive-moderation \(\w*\).*/\1/p'
-}
-
 # rdma_dim() steps only when the rate changes, and this load's always does.
 start_uneven_load() {
 	load_open dev=sim0 depth=16 think=random think_usecs=300 burst=16

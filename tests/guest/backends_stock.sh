@@ -16,9 +16,7 @@ test_nvme() {
 		verified_io --size=2m
 		view dev_stats
 		check "completions seen on $family" "${REPLY_OF[completions]} > 100"
-		host_disconnect
-		target_down
-		adapter_down sim0
+		nvme_down sim0
 	done
 }
 
@@ -48,10 +46,6 @@ test_hfi1_ack_ring() {
 	view_qp "$RESPONDER_QPN"
 	expect ack-tail=3 ack-head=3
 	grep -q ' R(3 3 25) ' "$VIEWS/hfi1_qp_stats"
-}
-
-qperf_answers() {
-	qperf 127.0.0.1 conf >/dev/null
 }
 
 test_hfi1_user_qps() {

@@ -70,9 +70,7 @@ test_nvme_with_srq_and_poll_queues() {
 		verified_io --size=1m --hipri
 		expect_moderated $adapter nvme_rdma nvmet_rdma
 		expect_no_reconnect
-		host_disconnect
-		target_down
-		adapter_down $adapter
+		nvme_down $adapter
 	done
 }
 
@@ -97,6 +95,19 @@ test_user_verbs_with_events() {
 	! grep ib_dim_hold /sys/kernel/tracing/trace || fail "held a user's CQ"
 }
 
+test_nvme_on_adapters_that_moderate_by_themselves() {
+	local settings
+
+	holding_ib_dim
+	for settings in 'family=neteffect interrupt_mod_interval=100' 'cq_count=16 cq_usecs=200'; do
+		# shellcheck disable=SC2086
+		nvme_up sim0 $settings
+		verified_io --size=1m
+		nvme_down sim0
+	done
+	expect_no_reconnect
+}
+
 test_nvme_with_each_arming() {
 	local pair
 
@@ -105,9 +116,7 @@ test_nvme_with_each_arming() {
 		nvme_up sim0 "arming=${pair%:*}" "event_context=${pair#*:}"
 		verified_io --size=2m
 		expect_moderated sim0 nvme_rdma nvmet_rdma
-		host_disconnect
-		target_down
-		adapter_down sim0
+		nvme_down sim0
 	done
 	expect_no_reconnect
 }

@@ -3,10 +3,6 @@
 # guests: 6.12
 # Unmodified qperf, through rdma-core's hfi1verbs provider, on hcasim's hfi1.
 
-qperf_answers() {
-	qperf 127.0.0.1 conf >/dev/null
-}
-
 test_rc_and_uc() {
 	local tests=(
 		{rc,uc}_{bw,bi_bw,lat,rdma_write_bw,rdma_write_lat,rdma_write_poll_lat}

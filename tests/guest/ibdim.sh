@@ -131,7 +131,7 @@ test_apply_skips_absent_devices() {
 test_summary_and_top() {
 	sim_with_load depth=16
 	[[ $(ibdim) == 'sim0: inactive'*'2 CQs: idle'* ]]
-	cat <&"$LOAD" >/dev/null &
+	load_start
 	ibdim dev set sim0 policy fixed actuator software usecs 200
 	expect_json '.[0].verdict == "holding" and .[0].cqs.holding == 2'
 	expect_json 'length == 3 and all(."completions-per-sec" > 0 and .batch > 1) and
@@ -139,8 +139,7 @@ test_summary_and_top() {
 	same frames 2 "$(ibdim top frames 2 interval-msecs 100 | grep -c HOLD-USECS)"
 	rdma dev set sim0 adaptive-moderation off
 	[[ $(ibdim) == 'sim0: inactive'*'adaptive-moderation is off'* ]]
-	load_set stop=1
-	wait $!
+	load_stop
 }
 
 test_a_stall_reaches_every_view() {

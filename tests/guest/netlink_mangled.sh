@@ -16,10 +16,9 @@ test_mangled_requests_under_traffic() {
 	same "a user's changes" 0 "${counts%% *}"
 	same settings "$before" "$(settings)"
 
-	load_run "" >/tmp/report &
+	load_start
 	counts=$(netlink-mangle "$SEED" 3000 sim0)
-	load_set stop=1
-	wait $!
+	load_stop
 	read -r changes dumps refusals <<<"$counts"
 	check "outcomes" "$changes > 100 && $dumps > 100 && $refusals > 1000"
 	expect_json 'all((.policy | IN("off", "observe", "fixed", "classic", "adaptive")) and

@@ -5,14 +5,10 @@
 # shellcheck source=tests/ibdim_lib.sh
 . /src/tests/ibdim_lib.sh
 
-switch_of() {
-	rdma -d dev show "$1" | grep -oP 'adaptive-moderation \K\w+'
-}
-
 test_switch_acts_on_live_cqs() {
 	sim_with_load depth=8
 	ibdim dev set sim0 policy fixed actuator software
-	same switch on "$(switch_of sim0)"
+	same switch on "$(moderation_switch sim0)"
 
 	rdma dev set sim0 adaptive-moderation off
 	wait_until json_holds 'all(.policy == "off")' cq
@@ -34,8 +30,8 @@ test_unloading_restores_the_switch() {
 	load_open dev=sim0 depth=32
 	rdma dev set sim1 adaptive-moderation off
 	rmmod ib_dim
-	same "found off" off "$(switch_of sim0)"
-	same "found on" on "$(switch_of sim1)"
+	same "found off" off "$(moderation_switch sim0)"
+	same "found on" on "$(moderation_switch sim1)"
 
 	# These CQs were made while the switch was on, which asks ib_core for a DIM.
 	load_run count=2000

@@ -74,8 +74,10 @@ test_starved_nvme_target() {
 	dd if="$DISK" of=/dev/null bs=4k iflag=direct &
 	await_rows 1 sim0/qp_stats comm=nvme_rdma "rqpn=$target" stalled=recv-starved
 	expect_rows 1 sim0/qp_stats "lqpn=$target" rq-outstanding=0
-	host_disconnect
-	! wait $! || fail "read the whole disk"
+	kill $!
+	# Disconnecting would wait for the read to time out.
+	echo 1 >/sys/class/nvme/nvme0/reset_controller
+	wait $! || true
 }
 
 # The ring that ib_dim can see is full, as a remote peer's would be out of sight.

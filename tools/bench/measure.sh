@@ -27,10 +27,10 @@ usage_between() {
 	' "$1" "$2"
 }
 
-# Percentiles of deep loads, and anything beside a hog, need longer to settle.
+# These need longer to settle: deep percentiles, small costs, and time slices.
 msecs_for() {
 	case $1 in
-	*-4k-d64 | read-512-d128 | *-hog | *-threads | *-mixed) echo 300 ;;
+	*-4k-d64 | *-4k-d1 | read-512-d128 | *-hog | *-threads | *-mixed) echo 300 ;;
 	*) echo 100 ;;
 	esac
 }

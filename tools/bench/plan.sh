@@ -30,7 +30,7 @@ setup 6.12+policies '' sim0 nvme "$POLICIES" "$DEEP read-4k-d1"
 setup 6.1 '-k 6.1' sim0 nvme 'none dim ib_dim' "$DEEP read-4k-d1 read-4k-d8 $AWKWARD"
 setup no-scheduler '' sim0 nvme-unscheduled 'none dim ib_dim' "$DEEP read-4k-d1"
 setup link-40us '' 'sim0 link_latency_ns=40000' nvme 'none dim ib_dim' \
-	"$BRIEF read-4k-d1-hog read-4k-d8-hog"
+	"$BRIEF $(echo read-4k-{d2,d4,d1-hog,d2-hog,d8-hog})"
 setup no-hardware-moderation '' 'sim0 moderation=none' nvme 'none ib_dim' "$BRIEF"
 setup rxe '' rxe0 nvme 'none ib_dim' "$BRIEF"
 setup two-cpus '-c 2' sim0 nvme 'none ib_dim' "$BRIEF"

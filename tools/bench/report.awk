@@ -74,8 +74,10 @@ function print_headlines(    tables, count, i, load, steps, holds, msecs) {
 			       tables[i], deep_gain(tables[i])
 	for (i = 1; i in DEEP; i++)
 		if (has("6.12", "ib_dim", load = DEEP[i]) && best_fixed("6.12", load))
-			printf "| %s against the best fixed hardware setting | %.3fx |\n", load,
-			       mean("6.12", "ib_dim", load, IOPS) / best_fixed("6.12", load)
+			printf "| %s against the best fixed hardware setting, and the one of 200 us |" \
+			       " %.3fx, %.3fx |\n", load,
+			       mean("6.12", "ib_dim", load, IOPS) / best_fixed("6.12", load),
+			       mean("6.12", "ib_dim", load, IOPS) / mean("6.12", "hw-64-200", load, IOPS)
 	if (has("6.12", "ib_dim-off", load = "read-4k-d1") && has("6.12", "none", load))
 		printf "| Cost of policy off, %s | %.1f%% |\n", load,
 		       100 / ratio("6.12", "ib_dim-off", load, IOPS) - 100

@@ -188,6 +188,10 @@ has_done_enough() {
 	done
 }
 
+report_tallies() {
+	(cd $TALLIES && tail -qn 1 "${ACTORS[@]}") | xargs >/out/torture
+}
+
 strike_stage() {
 	touch $TALLIES/stop
 	pkill dmesg
@@ -216,7 +220,7 @@ set_stage() {
 }
 
 test_everything_at_once() {
-	local actor pid pids=() finish_at
+	local actor pid pids=() finish_at waits=0
 
 	set_stage
 	fio_start --iodepth=8 --bsrange=4k-16k --size=1m
@@ -232,6 +236,7 @@ test_everything_at_once() {
 	finish_at=$((SECONDS + TORTURE_SECONDS))
 	until [[ -e $TALLIES/stop || -e /out/stop ]] || has_done_enough $finish_at; do
 		pause 1
+		((++waits % 60)) || report_tallies
 	done
 	touch $TALLIES/stop
 	for pid in "${pids[@]}"; do
@@ -239,6 +244,6 @@ test_everything_at_once() {
 	done
 	await_disk_io
 	fio_stop
-	(cd $TALLIES && tail -qn 1 "${ACTORS[@]}") | xargs >/out/torture
+	report_tallies
 	! grep -E 'nvme.*QID [1-9].* timeout' /tmp/torture.log || fail "an I/O timed out"
 }

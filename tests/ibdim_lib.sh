@@ -6,7 +6,7 @@ PATH+=:/src/out/bin
 # shellcheck disable=SC2034
 NOBODY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
 # shellcheck disable=SC2034
-PROMTOOL=/src/out/unpacked/prometheus/usr/bin/promtool
+PROMTOOL=promtool
 
 # sim_with_load [LOAD-SETTING...]: sim0 under ib_dim, with two CQs and an open load.
 sim_with_load() {

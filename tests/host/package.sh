@@ -21,7 +21,7 @@ stage_dkms_build() {
 
 	mkdir dkms-tree dkms-source dkms-install
 	# With no signing program, DKMS makes no key in the host's /var/lib/dkms.
-	sign_file=/nonexistent "$TOP/out/unpacked/dkms/usr/sbin/dkms" build "$1" -k "$release" \
+	sign_file=/nonexistent "$("$TOP/tools/guest/get-root")/usr/sbin/dkms" build "$1" -k "$release" \
 		--kernelsourcedir "$kernel/build" --dkmstree "$PWD/dkms-tree" \
 		--sourcetree "$PWD/dkms-source" --installtree "$PWD/dkms-install" ||
 		fail "$(cat dkms-tree/*/*/build/make.log)"
@@ -59,7 +59,7 @@ test_clone_installs_on_6_1() {
 test_destdir_keeps_an_admins_edits() {
 	local stage make=(make -s -C source DESTDIR="$PWD/a root")
 
-	stage=$("$TOP/tools/guest/build" 6.12)
+	stage=$("$TOP/tools/guest/build" 6.12)/stage
 	git clone -q "file://$TOP" source
 	cp "$stage"/lib/modules/*/updates/ib_dim.ko source/drivers/core
 	cp "$TOP/out/bin/ibdim" source/tools/ibdim

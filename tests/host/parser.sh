@@ -108,5 +108,5 @@ test_alerts_fire() {
 		          - exp_labels: {severity: critical, dev: a, lqpn: 2, stalled: no-response}
 		            exp_annotations: {summary: "QP 2 on a is stalled: no-response"}
 	EOF
-	"$TOP/out/unpacked/prometheus/usr/bin/promtool" test rules alerts_test.yml
+	"$("$TOP/tools/guest/get-root")/usr/bin/promtool" test rules alerts_test.yml
 }

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # In a stock guest: NFS over RDMA, iSER and SRP, from the guest to itself. Source
 # fabric.sh first, and bring one adapter up. Each *_up sets DISK to something that
-# fio can use. iSER needs get-programs to have been run on the host.
+# fio can use.
 
 LIO=/sys/kernel/config/target
 LIO_DISK=$LIO/core/iblock_0/disk
@@ -59,7 +59,7 @@ no_scsi_disk() {
 }
 
 iscsi() {
-	LD_LIBRARY_PATH=/stage/programs/usr/lib/x86_64-linux-gnu setsid -w "/stage/programs/sbin/$1" "${@:2}"
+	setsid -w "$@"
 }
 
 # iser_up [NULL_BLK-SETTING=VALUE...]
@@ -72,10 +72,8 @@ iser_up() {
 	set_attributes $group "np/$ADDRESS:3260/iser=1" attrib/authentication=0 \
 		attrib/generate_node_acls=1 attrib/demo_mode_write_protect=0 enable=1
 
-	mkdir -p /etc/iscsi /run/lock/iscsi
+	mkdir -p /run/lock/iscsi
 	echo "InitiatorName=$IQN-initiator" >/etc/iscsi/initiatorname.iscsi
-	echo 'root:x:0:0::/root:' >/etc/passwd
-	touch /etc/iscsi/iscsid.conf
 	iscsi iscsid
 	iscsi iscsiadm -m node -T $IQN -p "$ADDRESS" -I iser -o new >/dev/null
 	iscsi iscsiadm -m node -T $IQN --login >/dev/null

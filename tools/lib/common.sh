@@ -1,12 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# What every host-side script needs: paths, messages and Debian packages.
+# What every host-side script needs: paths, messages, the cache and the host's packages.
 
 TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 CACHE=${IB_DIM_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ib_dim}
 export TOP CACHE
-# shellcheck disable=SC2034
-GUEST_PACKAGES=(qemu-system-x86 fio iproute2 jq)
 
 say() {
 	printf '==> %s\n' "$*" >&2
@@ -25,42 +23,42 @@ as_root() {
 	fi
 }
 
-refresh_package_lists() {
-	say "Refreshing the package lists"
-	as_root apt-get update -qq >&2
+# quietly COMMAND...: keep its output in the cache's log, and show it if it fails.
+quietly() {
+	local said status=0
+
+	said=$("$@" 2>&1) || status=$?
+	mkdir -p "$CACHE"
+	printf '$ %s\n%s\n' "$*" "$said" >>"$CACHE/setup.log"
+	((status == 0)) || echo "$said" >&2
+	return "$status"
+}
+
+# read_list FILE...: their lines, less comments.
+read_list() {
+	grep -hvE '^(#|$)' "$@"
+}
+
+# digest: a short name for what is on the standard input.
+digest() {
+	sha256sum | cut -c1-12
 }
 
 # need_packages NAME...: install those that are missing. Recommends are left
 # out because some of them are daemons.
 need_packages() {
-	local name missing=()
+	local name known missing=()
 
+	known=$(dpkg-query -W -f '<${Package} ${db:Status-Status}>' "$@" 2>/dev/null) || true
 	for name; do
-		[[ $(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null) == installed ]] ||
-			missing+=("$name")
+		[[ $known == *"<$name installed>"* ]] || missing+=("$name")
 	done
 	((${#missing[@]})) || return 0
 
 	say "Installing Debian packages: ${missing[*]}"
-	refresh_package_lists
-	as_root env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
-}
-
-# unpack_packages DIR NAME...: unpack packages without installing them, for
-# those that would change the host's boot or start a service.
-unpack_packages() {
-	local dir=$1 debs deb
-	shift
-
-	say "Downloading and unpacking: $*"
-	mkdir -p "$dir"
-	debs=$(mktemp -d "$dir/debs.XXXXXX")
-	(cd "$debs" && apt-get download -o APT::Sandbox::User="$(id -un)" "$@" >&2)
-	for deb in "$debs"/*.deb; do
-		dpkg-deb -x "$deb" "$dir"
-	done
-	rm -r "$debs"
+	quietly as_root apt-get update
+	quietly as_root env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
 # cached DIR BUILDER...: fill DIR by running "BUILDER... DIR", unless an

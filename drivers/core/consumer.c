@@ -3,7 +3,8 @@
 #include <linux/export.h>
 #include <rdma/ib_dim.h>
 
-#include "cq.h"
+#include "hook/track.h"
+#include "moderate/moderate.h"
 
 static int configure(struct ib_cq *ibcq, const struct ib_dim_settings *own)
 {
@@ -12,11 +13,10 @@ static int configure(struct ib_cq *ibcq, const struct ib_dim_settings *own)
 
 	if (!dev)
 		return 0;
-	/* The CQ has no QP yet, so its settings take effect with the first. */
 	mutex_lock(&dev->lock);
-	cq = ib_dim_cq_record(dev, ibcq);
+	cq = ib_dim_track_cq(dev, ibcq);
 	if (cq)
-		cq->own = *own;
+		ib_dim_moderate_configure_cq(to_mcq(cq), own);
 	mutex_unlock(&dev->lock);
 	ib_dim_dev_put(dev);
 	return cq ? 0 : -ENOMEM;

@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "debugfs.h"
-#include "grace.h"
-#include "netlink.h"
+#include "client.h"
+#include "control.h"
+#include "object/grace.h"
 #include "vendor.h"
-
-#define CREATE_TRACE_POINTS
-#include "trace.h"
+#include "view/debugfs.h"
 
 /* Nothing may run the module's code once this returns. */
 static void finish(void)
@@ -16,14 +14,14 @@ static void finish(void)
 	/* A device's record is freed only after its wrappers have all returned. */
 	ib_dim_flush_frees();
 	ib_dim_debugfs_exit();
-	ib_dim_netlink_exit();
+	ib_dim_control_exit();
 }
 
 static int __init ib_dim_init(void)
 {
 	int err;
 
-	err = ib_dim_netlink_init();
+	err = ib_dim_control_init();
 	if (err)
 		return err;
 	ib_dim_debugfs_init();

@@ -10,9 +10,9 @@
 #include <linux/debugfs.h>
 #include <linux/kmod.h>
 
+#include "moderate/moderate.h"
 #include "vendor.h"
-
-static const struct ib_dim_vendor generic = { .name = "generic" };
+#include "view/vendor.h"
 
 /* Guards the list and each device's binding. Taken before dev->lock. */
 static DEFINE_MUTEX(registry_lock);
@@ -21,43 +21,34 @@ static LIST_HEAD(served);
 /* The driver ids whose back ends are yet to be asked for. */
 static DECLARE_BITMAP(wanted, U8_MAX);
 
-/* Also waits for the file's readers, which call the back end with no lock. */
-static void remove_qp_file(struct ib_dim_dev *dev)
+static void bind(struct ib_dim_binding *binding, const struct ib_dim_vendor *vendor)
 {
-	debugfs_remove(dev->vendor_file);
-	dev->vendor_file = NULL;
-}
-
-static void bind(struct ib_dim_dev *dev, const struct ib_dim_vendor *vendor)
-{
-	static const struct ib_dim_settings no_change;
+	struct ib_dim_dev *dev = binding->dev;
 
 	lockdep_assert_held(&registry_lock);
 
-	remove_qp_file(dev);
+	/* Also waits for the file's readers, which call the back end with no lock. */
+	debugfs_remove(binding->qp_file);
 	mutex_lock(&dev->lock);
-	dev->vendor = vendor;
-	dev->vendor_forbids = vendor->forbids_moderation &&
-			      vendor->forbids_moderation(dev->ibdev);
-	ib_dim_dev_configure(dev, &no_change);
+	ib_dim_dev_set_vendor(dev, vendor);
+	ib_dim_moderate_configure_dev(to_mdev(dev), NULL);
 	mutex_unlock(&dev->lock);
-	if (vendor->qp_file)
-		dev->vendor_file = ib_dim_vendor_create_qp_file(dev);
+	binding->qp_file = vendor->qp_file ? ib_dim_vendor_create_qp_file(dev, binding->dir) : NULL;
 }
 
 /* Return: false if no loaded module claims the device's driver id. */
-static bool bind_if_loaded(struct ib_dim_dev *dev)
+static bool bind_if_loaded(struct ib_dim_binding *binding)
 {
+	struct ib_device *ibdev = binding->dev->ibdev;
 	const struct ib_dim_vendor *const *found;
 	char symbol[32];
 
-	snprintf(symbol, sizeof(symbol), IB_DIM_VENDOR_SYMBOL "%u",
-		 dev->ibdev->ops.driver_id);
+	snprintf(symbol, sizeof(symbol), IB_DIM_VENDOR_SYMBOL "%u", ibdev->ops.driver_id);
 	found = __symbol_get(symbol);
 	if (!found)
 		return false;
-	if (!(*found)->match || (*found)->match(dev->ibdev))
-		bind(dev, *found);
+	if (!(*found)->match || (*found)->match(ibdev))
+		bind(binding, *found);
 	__symbol_put(symbol);
 	return true;
 }
@@ -65,16 +56,16 @@ static bool bind_if_loaded(struct ib_dim_dev *dev)
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
-	struct ib_dim_dev *dev;
+	struct ib_dim_binding *binding;
 
 	mutex_lock(&registry_lock);
-	list_for_each_entry(dev, &served, vendor_node) {
-		if (dev->vendor == &generic) {
+	list_for_each_entry(binding, &served, node) {
+		if (binding->dev->vendor == &ib_dim_generic_vendor) {
 			if (state == MODULE_STATE_LIVE)
-				bind_if_loaded(dev);
+				bind_if_loaded(binding);
 		} else if (state == MODULE_STATE_GOING &&
-			   within_module((unsigned long)dev->vendor, module)) {
-			bind(dev, &generic);
+			   within_module((unsigned long)binding->dev->vendor, module)) {
+			bind(binding, &ib_dim_generic_vendor);
 		}
 	}
 	mutex_unlock(&registry_lock);
@@ -99,31 +90,29 @@ static void load_wanted(struct work_struct *work)
 
 static DECLARE_WORK(loader, load_wanted);
 
-/* The device's debugfs directory must exist from now until its removal. */
-void ib_dim_vendor_add(struct ib_dim_dev *dev)
+/* @dir, the device's in debugfs, must exist from now until its removal. */
+void ib_dim_vendor_add(struct ib_dim_binding *binding, struct ib_dim_dev *dev,
+		       struct dentry *dir)
 {
 	unsigned int id = dev->ibdev->ops.driver_id;
 
 	mutex_lock(&registry_lock);
-	list_add_tail(&dev->vendor_node, &served);
-	if (!bind_if_loaded(dev) && id != RDMA_DRIVER_UNKNOWN && id < U8_MAX) {
+	binding->dev = dev;
+	binding->dir = dir;
+	list_add_tail(&binding->node, &served);
+	if (!bind_if_loaded(binding) && id != RDMA_DRIVER_UNKNOWN && id < U8_MAX) {
 		set_bit(id, wanted);
 		queue_work(system_unbound_wq, &loader);
 	}
 	mutex_unlock(&registry_lock);
 }
 
-void ib_dim_vendor_remove(struct ib_dim_dev *dev)
+void ib_dim_vendor_remove(struct ib_dim_binding *binding)
 {
 	mutex_lock(&registry_lock);
-	list_del(&dev->vendor_node);
-	bind(dev, &generic);
+	list_del(&binding->node);
+	bind(binding, &ib_dim_generic_vendor);
 	mutex_unlock(&registry_lock);
-}
-
-void ib_dim_vendor_init_dev(struct ib_dim_dev *dev)
-{
-	dev->vendor = &generic;
 }
 
 int ib_dim_vendor_init(void)

@@ -2,22 +2,21 @@
 #ifndef IB_DIM_CORE_VENDOR_H
 #define IB_DIM_CORE_VENDOR_H
 
-#include <rdma/ib_dim_vendor.h>
+#include "object/device.h"
 
-#include "device.h"
-#include "row.h"
+/* A device's place in the registry; under registry_lock. */
+struct ib_dim_binding {
+	struct ib_dim_dev *dev;
+	struct dentry *dir;
+	struct dentry *qp_file;
+	struct list_head node;
+};
 
 int ib_dim_vendor_init(void);
 void ib_dim_vendor_await_loading(void);
 void ib_dim_vendor_exit(void);
-void ib_dim_vendor_init_dev(struct ib_dim_dev *dev);
-void ib_dim_vendor_add(struct ib_dim_dev *dev);
-void ib_dim_vendor_remove(struct ib_dim_dev *dev);
-
-void ib_dim_vendor_describe_dev(struct ib_dim_dev *dev, struct ib_dim_row *row);
-void ib_dim_vendor_describe_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
-			       const struct ib_qp_attr *attr,
-			       struct ib_dim_row *row);
-struct dentry *ib_dim_vendor_create_qp_file(struct ib_dim_dev *dev);
+void ib_dim_vendor_add(struct ib_dim_binding *binding, struct ib_dim_dev *dev,
+		       struct dentry *dir);
+void ib_dim_vendor_remove(struct ib_dim_binding *binding);
 
 #endif /* IB_DIM_CORE_VENDOR_H */

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The wrappers of the verbs that run for every I/O. They tell the layers below
+ * what happens, and decide nothing. Their cost is counted in instructions.
+ */
+#include "datapath.h"
+#include "health/recorder.h"
+#include "health/watchdog.h"
+#include "moderate/datapath.h"
+#include "moderate/round.h"
+#include "state.h"
+#include "switch.h"
+#include "track.h"
+
+#define POLLER_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
+
+/* Objects without a record go out of line, which keeps the others' path short. */
+static noinline int pass_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
+{
+	struct ib_dim_dev *dev = enter(ibcq->device);
+	int polled = dev->driver.poll_cq(ibcq, nr_wc, wc);
+
+	leave(dev);
+	return polled;
+}
+
+static noinline void count_failure(struct ib_dim_qp *qp, const struct ib_wc *wc)
+{
+	if (ib_dim_recorder_catch_failure(qp, wc))
+		ib_dim_watchdog_run_soon(qp->dev);
+	ib_dim_recv_ring_lose_count(qp->recv_ring);
+	ib_dim_rings_count_error(&qp->rings);
+}
+
+static __always_inline void count_completion(struct ib_dim_cq *cq, const struct ib_wc *wc)
+{
+	/* wc->qp may point at a QP that is gone, so it serves only as a key. */
+	struct ib_dim_qp *qp = ib_dim_qp_find(wc->qp);
+
+	if (unlikely(!qp))
+		return;
+	ib_dim_rings_stamp(&qp->rings);
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		count_failure(qp, wc);
+	} else if (wc->opcode & IB_WC_RECV) {
+		ib_dim_recv_ring_reap(qp->recv_ring);
+		ib_dim_moderate_received(to_mcq(cq), to_mqp(qp));
+	} else {
+		ib_dim_rings_reap_send(&qp->rings);
+	}
+}
+
+static __always_inline int poll_and_count(struct ib_dim_cq *cq, struct ib_cq *ibcq,
+					  int nr_wc, struct ib_wc *wc)
+{
+	int polled = cq->dev->driver.poll_cq(ibcq, nr_wc, wc);
+	const struct ib_wc *end = wc + polled;
+
+	if (ib_dim_moderate_polled(to_mcq(cq), polled)) {
+		do
+			count_completion(cq, wc);
+		while (++wc != end);
+	}
+	return polled;
+}
+
+static int wrap_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
+{
+	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+
+	if (unlikely(!cq))
+		return pass_poll_cq(ibcq, nr_wc, wc);
+	return poll_and_count(cq, ibcq, nr_wc, wc);
+}
+
+static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
+				       enum ib_cq_notify_flags flags)
+{
+	struct ib_dim_dev *dev = enter(ibcq->device);
+	int ret;
+
+	if (flags == IB_CQ_NEXT_COMP)
+		ib_dim_switch_check_new_cq(dev, ibcq);
+	ret = dev->driver.req_notify_cq(ibcq, flags);
+	leave(dev);
+	return ret;
+}
+
+static __always_inline int arm(struct ib_dim_cq *cq)
+{
+	int ret = cq->dev->driver.req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
+
+	return unlikely(ret < 0) ? ib_dim_round_arm_failed(to_mcq(cq), ret) : ret;
+}
+
+static noinline int arm_unless_held(struct ib_dim_cq *cq)
+{
+	return ib_dim_round_ended(to_mcq(cq)) ? 0 : arm(cq);
+}
+
+static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+
+	if (unlikely(!cq || flags != POLLER_ARM_FLAGS))
+		return pass_req_notify_cq(ibcq, flags);
+	return likely(ib_dim_moderate_is_quiet(to_mcq(cq))) ? arm(cq) : arm_unless_held(cq);
+}
+
+static noinline int pass_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+				   const struct ib_send_wr **bad_wr)
+{
+	struct ib_dim_dev *dev = enter(ibqp->device);
+	int err;
+
+	ib_dim_track_unknown_qp(dev, ibqp);
+	err = dev->driver.post_send(ibqp, wr, bad_wr);
+	leave(dev);
+	return err;
+}
+
+/* RDS counts on @bad_wr's being left alone unless the driver sets it. */
+static noinline int sends_refused(struct ib_dim_qp *qp, u32 end, int err,
+				  const struct ib_send_wr *refused,
+				  const struct ib_send_wr **bad_wr)
+{
+	ib_dim_rings_unpost_sends(&qp->rings, end, refused);
+	if (refused)
+		*bad_wr = refused;
+	return err;
+}
+
+/* Return: the send ring's posted index after the chain. */
+static __always_inline u32 count_chain(struct ib_dim_qp *qp, const struct ib_send_wr *wr)
+{
+	u32 end;
+
+	do {
+		end = ib_dim_send_ring_post(&qp->rings.send, wr);
+		ib_dim_moderate_sending(to_mqp(qp), wr);
+		wr = wr->next;
+	} while (wr);
+	return end;
+}
+
+/*
+ * A request may complete, and be freed, before the driver returns. So a chain
+ * is counted first, and what the driver refused is taken back.
+ */
+static int wrap_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+			  const struct ib_send_wr **bad_wr)
+{
+	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
+	const struct ib_send_wr *refused = NULL;
+	u32 end;
+	int err;
+
+	if (unlikely(!qp || !wr))
+		return pass_post_send(ibqp, wr, bad_wr);
+
+	end = count_chain(qp, wr);
+	err = qp->dev->driver.post_send(ibqp, wr, &refused);
+	if (unlikely(err))
+		return sends_refused(qp, end, err, refused, bad_wr);
+	ib_dim_moderate_sent(to_mqp(qp));
+	return 0;
+}
+
+static noinline int recvs_refused(struct ib_dim_recv_ring *ring, int err,
+				  const struct ib_recv_wr *refused,
+				  const struct ib_recv_wr **bad_wr)
+{
+	if (ring)
+		ib_dim_recv_ring_unpost(ring, refused);
+	if (refused)
+		*bad_wr = refused;
+	return err;
+}
+
+static noinline int pass_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+				   const struct ib_recv_wr **bad_wr)
+{
+	struct ib_dim_dev *dev = enter(ibqp->device);
+	int err;
+
+	ib_dim_track_unknown_qp(dev, ibqp);
+	err = dev->driver.post_recv(ibqp, wr, bad_wr);
+	leave(dev);
+	return err;
+}
+
+static int wrap_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+			  const struct ib_recv_wr **bad_wr)
+{
+	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
+	const struct ib_recv_wr *refused = NULL;
+	int err;
+
+	if (unlikely(!qp))
+		return pass_post_recv(ibqp, wr, bad_wr);
+
+	ib_dim_recv_ring_post(&qp->rings.polled.recv, wr);
+	err = qp->dev->driver.post_recv(ibqp, wr, &refused);
+	if (unlikely(err))
+		return recvs_refused(&qp->rings.polled.recv, err, refused, bad_wr);
+	return 0;
+}
+
+static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			      const struct ib_recv_wr **bad_wr)
+{
+	struct ib_dim_srq *srq = ib_dim_srq_find(ibsrq);
+	struct ib_dim_dev *dev = enter(ibsrq->device);
+	const struct ib_recv_wr *refused = NULL;
+	int err;
+
+	if (srq)
+		ib_dim_recv_ring_post(&srq->ring, wr);
+	err = dev->driver.post_srq_recv(ibsrq, wr, &refused);
+	if (unlikely(err))
+		recvs_refused(srq ? &srq->ring : NULL, err, refused, bad_wr);
+	leave(dev);
+	return err;
+}
+
+const struct ib_device_ops ib_dim_datapath_wrappers = {
+	.poll_cq = wrap_poll_cq,
+	.req_notify_cq = wrap_req_notify_cq,
+	.post_send = wrap_post_send,
+	.post_recv = wrap_post_recv,
+	.post_srq_recv = wrap_post_srq_recv,
+};

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Everything that moderation keeps of a device, a CQ and a QP. Other layers
+ * embed these structures, and use them only through functions.
+ * object/device.h has the locking rules.
+ */
+#ifndef IB_DIM_MODERATE_STATE_H
+#define IB_DIM_MODERATE_STATE_H
+
+#include <linux/dim.h>
+#include <linux/hrtimer.h>
+#include <linux/workqueue.h>
+
+#include "idle.h"
+#include "object/qp.h"
+#include "policy/policy.h"
+#include "submitters.h"
+
+enum ib_dim_stat {
+	IB_DIM_STAT_COMPLETIONS,
+	IB_DIM_STAT_EVENTS,
+	IB_DIM_STAT_TIMER_POLLS,
+	IB_DIM_STAT_POST_POLLS,
+	IB_DIM_STAT_HELD_USECS,
+	IB_DIM_STAT_HW_COMMANDS,
+	IB_DIM_STAT_HW_FAILURES,
+	IB_DIM_STAT_RECOVERIES,
+	IB_DIM_NR_STATS
+};
+
+struct ib_dim_stats {
+	u64 of[IB_DIM_NR_STATS];
+};
+
+/* Under dev.lock. */
+struct ib_dim_moderated_dev {
+	struct ib_dim_dev dev;
+	struct ib_dim_settings settings;
+	bool switched_on;		/* use_cq_dim, as last acted on */
+	struct ib_dim_stats retired;	/* of CQs since reset or destroyed */
+};
+
+enum ib_dim_release {
+	IB_DIM_RELEASE_TIMER,
+	IB_DIM_RELEASE_POST,	/* from the submit path, with no interrupt */
+	IB_DIM_RELEASE_EARLY,	/* a QP stopped, or the settings changed */
+	IB_DIM_NR_RELEASES
+};
+
+/* Under mcq->lock; the data path uses the first four as hints without it. */
+struct ib_dim_hold {
+	bool in_use;		/* as the actuator of a period that is not 0 */
+	bool active;
+	u32 posts_left;		/* that will end it, or 0 */
+	u64 due_ns;		/* from when a post may end it, or U64_MAX */
+	bool backstop;		/* the timer is running, though not for a hold */
+	u32 unreported_ns;	/* the last hold, until the policy has heard of it */
+	u64 began_ns;
+	struct hrtimer timer;
+
+	u64 releases[IB_DIM_NR_RELEASES];
+	u64 total_ns;
+	u64 longest_ns;
+};
+
+/* As modify_cq takes it; all zero is no moderation. */
+struct ib_dim_hw_setting {
+	u16 count;
+	u16 usecs;
+};
+
+struct ib_dim_hardware {
+	/* Under mcq->lock. */
+	bool in_use;			/* as the policy's actuator */
+	struct ib_dim_hw_setting wanted;
+	unsigned long next_command_at;
+	struct delayed_work work;
+
+	struct mutex lock;		/* guards the rest */
+	bool taken;			/* the kernel's DIM may not program it */
+	bool dirty;			/* it holds a setting of ours */
+	struct ib_dim_hw_setting programmed;
+	struct ib_dim_hw_setting consumers;
+	u64 commands;
+	u64 failures;
+};
+
+/* What a CQ has done so far. While this stays the same, the CQ is silent. */
+struct ib_dim_activity {
+	u64 completions;
+	u64 events;
+};
+
+/* Under mcq->lock. probe.c has the idea. */
+struct ib_dim_probe {
+	bool running;			/* the poller reads this without the lock */
+	u32 recoveries;
+	unsigned long began_at;
+	struct ib_dim_activity before;
+};
+
+/* These three are the data path's, with no lock. */
+struct ib_dim_submitter_line {
+	struct ib_dim_submitters tasks;
+	u32 sends;		/* messages posted by QPs that receive here */
+	u32 out_of_turn;
+	u32 sleeps;		/* of the task that posted last */
+} ____cacheline_aligned;
+
+struct ib_dim_poller_line {
+	u64 polls;
+	u64 completions;
+	u64 report_at;		/* the completion count that is next worth a sample */
+	u64 roused_report_at;	/* the same, should something happen first */
+	u32 recvs;
+	u32 out_of_turn;
+} ____cacheline_aligned;
+
+struct ib_dim_interrupt_line {
+	u64 events;
+} ____cacheline_aligned;
+
+struct ib_dim_moderated_cq {
+	struct ib_dim_cq cq;
+	struct ib_dim_submitter_line submitter;
+	struct ib_dim_poller_line poller;
+	struct ib_dim_interrupt_line interrupt;
+
+	spinlock_t lock;	/* guards what follows; see object/device.h */
+	bool attached;		/* a managed CQ with a QP; written under both locks */
+	bool hide_kernel_dim;	/* at the poller's next arm */
+	struct ib_dim_hold hold;
+	struct ib_dim_probe probe;
+	struct ib_dim_settings settings;	/* in force; written under both locks */
+	struct ib_dim_idle_meter idle;
+	struct ib_dim_policy_state policy;
+	struct ib_dim_decision decision;
+	struct ib_dim_hardware hw;
+
+	/* The rest is under dev->lock. */
+	struct dim *kernel_dim;		/* ib_core's, or NULL; never changes */
+	struct ib_dim_settings own;
+	struct ib_dim_stats baseline;
+};
+
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_submitter_line);
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_poller_line);
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_interrupt_line);
+
+/* Which way a QP's last message went. */
+enum ib_dim_turn {
+	IB_DIM_TURN_NONE,
+	IB_DIM_TURN_SENT,
+	IB_DIM_TURN_RECEIVED,
+};
+
+/* What both the submitter and the poller write, so it shares no line with either. */
+struct ib_dim_flow {
+	enum ib_dim_turn last_turn;
+} ____cacheline_aligned;
+
+struct ib_dim_moderated_qp {
+	struct ib_dim_qp qp;
+	struct ib_dim_flow flow;
+};
+
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_flow);
+
+/* Each of these takes NULL to NULL, since a record begins with object/'s part. */
+static __always_inline struct ib_dim_moderated_dev *to_mdev(struct ib_dim_dev *dev)
+{
+	return container_of(dev, struct ib_dim_moderated_dev, dev);
+}
+
+static __always_inline struct ib_dim_moderated_cq *to_mcq(struct ib_dim_cq *cq)
+{
+	return container_of(cq, struct ib_dim_moderated_cq, cq);
+}
+
+static __always_inline struct ib_dim_moderated_qp *to_mqp(struct ib_dim_qp *qp)
+{
+	return container_of(qp, struct ib_dim_moderated_qp, qp);
+}
+
+static inline void ib_dim_sample_at(struct ib_dim_moderated_cq *mcq, u64 quiet, u64 roused)
+{
+	WRITE_ONCE(mcq->poller.roused_report_at, roused);
+	WRITE_ONCE(mcq->poller.report_at, quiet);
+}
+
+static __always_inline bool ib_dim_sample_is_due(const struct ib_dim_moderated_cq *mcq)
+{
+	return mcq->poller.completions >= READ_ONCE(mcq->poller.report_at);
+}
+
+/* From any context. Losing a race here only puts a sample off. */
+static __always_inline void ib_dim_sample_soon(struct ib_dim_moderated_cq *mcq)
+{
+	u64 roused = READ_ONCE(mcq->poller.roused_report_at);
+
+	if (roused < READ_ONCE(mcq->poller.report_at))
+		WRITE_ONCE(mcq->poller.report_at, roused);
+}
+
+#endif /* IB_DIM_MODERATE_STATE_H */

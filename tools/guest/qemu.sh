@@ -15,6 +15,9 @@ KERNEL_COMPLAINT='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|INFO: (task|rcu|trying)
 # "rep stosb" for each byte. With rdrand, nothing waits for the random pool.
 GUEST_CPU=qemu64,-cx16,-erms,+rdrand
 
+# Programs start three times as fast at fixed addresses, where QEMU has translated them.
+KERNEL_WORDS='loglevel=5 panic=-1 oops=panic panic_on_warn=1 no_timer_check norandmaps'
+
 declare -A guest_pids
 
 # guest_usage DESCRIPTION
@@ -96,7 +99,7 @@ guest_start() {
 	qemu=(qemu-system-x86_64 -machine q35 -cpu "$GUEST_CPU" -smp "$GUEST_CPUS" -m '2G,maxmem=8G'
 		-nodefaults -nic none -display none -no-reboot
 		-kernel "$guest_boot/vmlinuz" -initrd "$guest_boot/initramfs"
-		-append "console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1 no_timer_check $GUEST_APPEND"
+		-append "console=ttyS0 $KERNEL_WORDS $GUEST_APPEND"
 		-virtfs "local,mount_tag=out,path=${out//,/,,},security_model=none,multidevs=remap"
 		-serial "file:$out/kernel.log" -serial stdio)
 	if [[ $GUEST_COUNTED ]]; then

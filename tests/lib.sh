@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# In a guest: assertions and fixtures for tests/guest/*.sh.
+# In a guest: assertions and fixtures for tests.
 
 # shellcheck source=tests/assert.sh
 . /src/tests/assert.sh
@@ -21,11 +21,6 @@ refused() {
 	! said=$("$@" 2>&1) || fail "accepted: $*"
 	said+=$'\n'$(dmesg)
 	[[ $said =~ $pattern ]] || fail "$* said '$said', not '$pattern'"
-}
-
-# Any other test fails if the watchdog recovers a completion; see run-in-guest.
-expect_recoveries() {
-	touch /tmp/recoveries-expected
 }
 
 # nvme_up ADAPTER [SETTING=VALUE...]: a connected disk that stores its data.
@@ -57,23 +52,4 @@ verified_io() {
 	fio --name=verify --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randwrite \
 		--bsrange=4k-64k --size=8m --iodepth=32 --verify=crc32c --verify_fatal=1 \
 		--verify_state_save=0 --aux-path=/tmp --eta=never --output="/tmp/fio.$BASHPID" "$@"
-}
-
-# Undo whatever a test set up, so that the next one, and the leak scan, start clean.
-reset_guest() {
-	local device module
-
-	pkill fio || true
-	host_disconnect
-	for device in "$HCASIM"/*/ /sys/class/infiniband/{rxe,siw}*; do
-		[[ ! -e $device ]] || adapter_down "$(basename "$device")"
-	done
-	# After the adapters, which take its listener along. Otherwise lockdep may
-	# mistake that for a connection, whose handler can take nvmet's own lock.
-	[[ ! -d $NULLB ]] || target_down
-	# The newest module is listed first, so users go before what they use.
-	# shellcheck disable=SC2013
-	for module in $(grep -oE '^(ib_dim|hcasim)\w*' /proc/modules); do
-		rmmod "$module"
-	done
 }

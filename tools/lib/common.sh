@@ -56,8 +56,9 @@ need_packages() {
 	((${#missing[@]})) || return 0
 
 	say "Installing Debian packages: ${missing[*]}"
-	quietly as_root apt-get update
-	quietly as_root env DEBIAN_FRONTEND=noninteractive \
+	mkdir -p "$CACHE"
+	quietly as_root flock "$CACHE" apt-get update
+	quietly as_root flock "$CACHE" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -y --no-install-recommends "${missing[@]}"
 }
 

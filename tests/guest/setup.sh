@@ -26,6 +26,7 @@ check_for_recoveries() {
 close_kernel_files() {
 	local fd
 
+	# shellcheck disable=SC2044
 	for fd in $(find /proc/$$/fd -lname '/sys/*' -printf '%f\n' 2>/dev/null); do
 		exec {fd}>&-
 	done

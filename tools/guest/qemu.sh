@@ -79,10 +79,16 @@ guest_prepare() {
 		--exclude-regex='^out/([^b]|b[^i]|bi[^n])' --exclude-regex='\.k?o$'
 }
 
-# guest_add_image PCI-SLOT FILE: as memory, so that reading it never waits for the host.
+# guest_add_image PCI-SLOT FILE: as memory, so that reading it never waits for the host,
+# or as a disk for a kernel that cannot map it.
 guest_add_image() {
-	qemu+=(-object "memory-backend-file,id=image$1,mem-path=${2//,/,,},size=$(stat -Lc %s "$2")"
-		-device "virtio-pmem-pci,memdev=image$1,addr=$1")
+	if [[ $GUEST_KERNEL == debug ]]; then
+		qemu+=(-drive "if=none,format=raw,readonly=on,id=image$1,file=${2//,/,,}"
+			-device "virtio-blk-pci,drive=image$1,addr=$1")
+	else
+		qemu+=(-object "memory-backend-file,id=image$1,mem-path=${2//,/,,},size=$(stat -Lc %s "$2")"
+			-device "virtio-pmem-pci,memdev=image$1,addr=$1")
+	fi
 }
 
 # guest_start DIR COMMAND...: in the background, with DIR as its /out and its output

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# In a guest: software adapters, and NVMe-oF from the guest to itself.
+# In a guest: software adapters, and NVMe-oF. Outside a pair, a guest is its own target.
 
 NETDEV=fabric0
 ADDRESS=192.0.2.1
@@ -8,6 +8,17 @@ NQN=nqn.2027-01.example:ib-dim
 HCASIM=/sys/kernel/config/hcasim
 NVMET=/sys/kernel/config/nvmet
 NULLB=/sys/kernel/config/nullb/nullb0
+
+if [[ -v PAIR_ROLE ]]; then
+	# shellcheck source=tools/pair/pair.sh
+	. "${BASH_SOURCE[0]%/*}/../pair/pair.sh"
+else
+	# shellcheck disable=SC2034
+	INITIATOR_ADDRESS=$ADDRESS
+	on_target() {
+		"$@"
+	}
+fi
 
 # pause SECONDS: as sleep, without the cost of starting a program.
 exec {SILENT_FD}<> <(:)

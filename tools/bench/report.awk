@@ -1,31 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Rows of "table mode load" and seven figures in, Markdown out. A figure is the
-# mean of its repeats. "Stock" is whichever of the modes none and dim has more
-# IOPS on that load.
+# Rows of "table mode" and measure.sh's columns in, Markdown out. A figure is the
+# mean of its repeats. Each ratio is against whichever stock default, with the
+# kernel's DIM or without, is the better at that figure.
 
 BEGIN {
-	IOPS = 1; MBPS = 2; P50 = 3; P99 = 4; P9999 = 5; INTERRUPTS = 6; CPU = 7
+	IOPS = 1; P50 = 2; P99 = 3; INTERRUPTS = 4; CPU = 6; COLUMNS = 7
+	EFFICIENCY = 8
 	split("read-4k-d64 write-4k-d64 read-512-d128", DEEP)
+	split("none dim stock", STOCK)
 }
 
-function remember(list, key, item) {
+function remember(key, item) {
 	if (!((key, item) in seen))
-		list[key] = list[key] " " item
+		names[key] = names[key] " " item
 	seen[key, item] = 1
 }
 
 {
-	remember(names, "tables", $1)
-	remember(names, "modes " $1, $2)
-	remember(names, "loads " $1, $3)
-	run = $1 SUBSEP $2 SUBSEP $3
-	if (!repeats[run]++ || $4 < slowest[run])
-		slowest[run] = $4
-	if ($4 > fastest[run])
-		fastest[run] = $4
-	for (figure = IOPS; figure <= CPU; figure++)
-		sum[run, figure] += $(figure + 3)
+	remember("tables", $1)
+	remember("modes " $1, $2)
+	remember("loads " $1, $3)
+	repeats[$1, $2, $3]++
+	for (figure = 1; figure <= COLUMNS; figure++)
+		sum[$1, $2, $3, figure] += $(figure + 3)
+	sum[$1, $2, $3, EFFICIENCY] += 1e6 / ($(CPU + 3) + $(CPU + 4))
 }
 
 function has(table, mode, load) {
@@ -33,110 +32,105 @@ function has(table, mode, load) {
 }
 
 function mean(table, mode, load, figure) {
-	return has(table, mode, load) ? sum[table, mode, load, figure] / repeats[table, mode, load] : 0
+	return sum[table, mode, load, figure] / repeats[table, mode, load]
 }
 
-function spread(table, mode, load) {
-	if (repeats[table, mode, load] < 2)
-		return ""
-	return sprintf(" ±%.1f%%", 50 * (fastest[table, mode, load] - slowest[table, mode, load]) / \
-		       mean(table, mode, load, IOPS))
-}
-
-function stock(table, load) {
-	return mean(table, "dim", load, IOPS) > mean(table, "none", load, IOPS) ? "dim" : "none"
-}
-
-function ratio(table, mode, load, figure) {
-	return mean(table, mode, load, figure) / mean(table, stock(table, load), load, figure)
-}
-
-function best_fixed(table, load,    modes, i, best) {
-	for (i = split(names["modes " table], modes); i; i--)
-		if (modes[i] ~ /^(hw-|dim-max)/ && mean(table, modes[i], load, IOPS) > best)
-			best = mean(table, modes[i], load, IOPS)
+function stock(table, load, figure,    i, value, best) {
+	for (i = 1; i in STOCK; i++) {
+		if (!has(table, STOCK[i], load))
+			continue
+		value = mean(table, STOCK[i], load, figure)
+		if (!best || (figure == P50 || figure == P99 ? value < best : value > best))
+			best = value
+	}
 	return best
 }
 
-function deep_gain(table,    i, product) {
+function ratio(table, mode, load, figure) {
+	return mean(table, mode, load, figure) / stock(table, load, figure)
+}
+
+function deep_ratio(table, mode, figure,    i, product) {
 	product = 1
 	for (i = 1; i in DEEP; i++)
-		product *= ratio(table, "ib_dim", DEEP[i], IOPS)
+		product *= ratio(table, mode, DEEP[i], figure)
 	return product ^ (1 / (i - 1))
 }
 
-function print_headlines(    tables, count, i, load, steps, holds, msecs) {
-	print "## Headlines\n\n| What | ib_dim |\n|---|---|"
-	count = split(names["tables"], tables)
-	for (i = 1; i <= count; i++)
-		if (has(tables[i], "ib_dim", DEEP[2]) && has(tables[i], "ib_dim", DEEP[3]))
-			printf "| Deep IOPS against stock, geometric mean: %s | %.2fx |\n",
-			       tables[i], deep_gain(tables[i])
+function has_deep(table, mode,    i) {
 	for (i = 1; i in DEEP; i++)
-		if (has("6.12", "ib_dim", load = DEEP[i]) && best_fixed("6.12", load))
-			printf "| %s against the best fixed hardware setting, and the one of 200 us |" \
-			       " %.3fx, %.3fx |\n", load,
-			       mean("6.12", "ib_dim", load, IOPS) / best_fixed("6.12", load),
-			       mean("6.12", "ib_dim", load, IOPS) / mean("6.12", "hw-64-200", load, IOPS)
-	if (has("6.12", "ib_dim-off", load = "read-4k-d1") && has("6.12", "none", load))
-		printf "| Cost of policy off, %s | %.1f%% |\n", load,
-		       100 / ratio("6.12", "ib_dim-off", load, IOPS) - 100
-	count = split(step, steps)
-	for (i = 1; i < count; i += 2) {
-		holds = holds (i > 1 ? ", " : "") steps[i]
-		msecs = msecs (i > 1 ? ", " : "") steps[i + 1]
-	}
-	if (count)
-		printf "| Holds after a drop to depth 1, both ends together, in each repeat | %s |\n" \
-		       "| Time to 90%% of the gain after a rise, likewise | %s ms |\n", holds, msecs
+		if (!has(table, mode, DEEP[i]) || !stock(table, DEEP[i], IOPS))
+			return 0
+	return 1
 }
 
-function print_comparison(table,    loads, count, i, load, peer) {
-	print "\n| Load | Stock IOPS | ib_dim IOPS | Ratio | p50 ratio | p99 ratio |" \
-	      " Interrupts/IO | CPU ratio |\n|---|--:|--:|--:|--:|--:|--:|--:|"
-	count = split(names["loads " table], loads)
-	for (i = 1; i <= count; i++) {
-		peer = stock(table, load = loads[i])
-		if (!has(table, "ib_dim", load) || !has(table, peer, load))
-			continue
-		printf "| %s | %d%s | %d%s | **%.3f** | %.3f | %.2f | %.2f → %.3f | %.2f |\n", load,
-		       mean(table, peer, load, IOPS), spread(table, peer, load),
-		       mean(table, "ib_dim", load, IOPS), spread(table, "ib_dim", load),
-		       ratio(table, "ib_dim", load, IOPS), ratio(table, "ib_dim", load, P50),
-		       ratio(table, "ib_dim", load, P99), mean(table, peer, load, INTERRUPTS),
-		       mean(table, "ib_dim", load, INTERRUPTS), ratio(table, "ib_dim", load, CPU)
+function is_stock(mode) {
+	return mode == STOCK[1] || mode == STOCK[2] || mode == STOCK[3]
+}
+
+function print_headlines(    tables, nr_tables, modes, nr_modes, i, j, table, mode) {
+	print "## Deep loads\n\nGeometric means of " DEEP[1] ", " DEEP[2] " and " DEEP[3] ", against stock.\n"
+	print "| Setup | Mode | I/Os per CPU-second | IOPS | Median | p99 |\n|---|---|--:|--:|--:|--:|"
+	nr_tables = split(names["tables"], tables)
+	for (i = 1; i <= nr_tables; i++) {
+		nr_modes = split(names["modes " (table = tables[i])], modes)
+		for (j = 1; j <= nr_modes; j++)
+			if (!is_stock(mode = modes[j]) && has_deep(table, mode))
+				printf "| %s | %s | **%.2f** | %.2f | %.2f | %.2f |\n", table, mode,
+				       deep_ratio(table, mode, EFFICIENCY), deep_ratio(table, mode, IOPS),
+				       deep_ratio(table, mode, P50), deep_ratio(table, mode, P99)
 	}
+}
+
+function print_comparison(table,    loads, nr_loads, modes, nr_modes, i, j, load, mode) {
+	print "\n| Load | Mode | I/Os per CPU-second | IOPS | Median | p99 |\n|---|---|--:|--:|--:|--:|"
+	nr_loads = split(names["loads " table], loads)
+	nr_modes = split(names["modes " table], modes)
+	for (j = 1; j <= nr_modes; j++)
+		for (i = 1; i <= nr_loads; i++)
+			if ((mode = modes[j]) ~ /^ib_dim/ && has(table, mode, load = loads[i]) &&
+			    stock(table, load, IOPS))
+				printf "| %s | %s | **%.2f** | %.3f | %.3f | %.2f |\n", load, mode,
+				       ratio(table, mode, load, EFFICIENCY), ratio(table, mode, load, IOPS),
+				       ratio(table, mode, load, P50), ratio(table, mode, load, P99)
+}
+
+# The initiator's and the target's, or a lone host's.
+function per_host(table, mode, load, figure, format) {
+	if (!mean(table, mode, load, CPU + 1))
+		return sprintf(format, mean(table, mode, load, figure))
+	return sprintf(format " + " format, mean(table, mode, load, figure),
+		       mean(table, mode, load, figure + 1))
 }
 
 function print_every_mode(table,    loads, nr_loads, modes, nr_modes, i, j, load, mode) {
 	print "\n<details><summary>Every mode</summary>\n"
-	print "| Load | Mode | IOPS | MB/s | p50 us | p99 us | p99.99 us | Interrupts/IO |" \
-	      " CPU us/IO |\n|---|---|--:|--:|--:|--:|--:|--:|--:|"
+	print "| Load | Mode | IOPS | Median us | p99 us | Interrupts/IO | CPU us/IO |"
+	print "|---|---|--:|--:|--:|--:|--:|"
 	nr_loads = split(names["loads " table], loads)
 	nr_modes = split(names["modes " table], modes)
 	for (i = 1; i <= nr_loads; i++)
 		for (j = 1; j <= nr_modes; j++)
 			if (has(table, mode = modes[j], load = loads[i]))
-				printf "| %s | %s | %d%s | %.1f | %.1f | %.1f | %.1f | %.3f | %.1f |\n",
-				       load, mode, mean(table, mode, load, IOPS),
-				       spread(table, mode, load), mean(table, mode, load, MBPS),
-				       mean(table, mode, load, P50), mean(table, mode, load, P99),
-				       mean(table, mode, load, P9999),
-				       mean(table, mode, load, INTERRUPTS), mean(table, mode, load, CPU)
+				printf "| %s | %s | %d | %.1f | %.1f | %s | %s |\n", load, mode,
+				       mean(table, mode, load, IOPS), mean(table, mode, load, P50),
+				       mean(table, mode, load, P99),
+				       per_host(table, mode, load, INTERRUPTS, "%.2f"),
+				       per_host(table, mode, load, CPU, "%.1f")
 	print "\n</details>"
 }
 
-# A block of "depth IOPS p50" for each mode, under the mode's name.
+# A block of "depth efficiency median" for each mode, under the mode's name.
 function write_plot_data(    modes, count, i, depth, load) {
-	count = split("none dim dim-max hw-64-400 poll ib_dim", modes)
+	count = split("none dim hw-32-32 hw-64-200 ib_dim", modes)
 	printf "" >plot_data
 	for (i = 1; i <= count; i++) {
-		if (!has("6.12", modes[i], "read-4k-d2"))
+		if (!has("6.12", modes[i], "read-4k-d8"))
 			continue
 		print "depth", modes[i], modes[i] >plot_data
-		for (depth = 1; depth <= 256; depth *= 2)
+		for (depth = 1; depth <= 64; depth *= 2)
 			if (has("6.12", modes[i], load = "read-4k-d" depth))
-				print depth, mean("6.12", modes[i], load, IOPS),
+				print depth, mean("6.12", modes[i], load, EFFICIENCY),
 				      mean("6.12", modes[i], load, P50) >plot_data
 		print "\n" >plot_data
 	}
@@ -144,10 +138,11 @@ function write_plot_data(    modes, count, i, depth, load) {
 
 END {
 	print "# Benchmark results\n\n`make bench` writes this page." \
-	      " [performance.md](performance.md) has the method and its limits.\n"
+	      " [performance.md](performance.md) has the method and its limits.\n" \
+	      "Ratios are against the stock kernel; \"a + b\" is the initiator and the target.\n"
 	print_headlines()
-	nr_tables = split(names["tables"], all_tables)
-	for (t = 1; t <= nr_tables; t++) {
+	nr_all_tables = split(names["tables"], all_tables)
+	for (t = 1; t <= nr_all_tables; t++) {
 		print "\n## " all_tables[t]
 		print_comparison(all_tables[t])
 		print_every_mode(all_tables[t])

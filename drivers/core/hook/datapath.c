@@ -8,6 +8,7 @@
 #include "health/watchdog.h"
 #include "moderate/datapath.h"
 #include "moderate/round.h"
+#include "object/grace.h"
 #include "state.h"
 #include "switch.h"
 #include "track.h"
@@ -67,10 +68,15 @@ static __always_inline int poll_and_count(struct ib_dim_cq *cq, struct ib_cq *ib
 static int wrap_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
 {
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+	int polled;
 
 	if (unlikely(!cq))
 		return pass_poll_cq(ibcq, nr_wc, wc);
-	return poll_and_count(cq, ibcq, nr_wc, wc);
+
+	ib_dim_atomic_begin();
+	polled = poll_and_count(cq, ibcq, nr_wc, wc);
+	ib_dim_atomic_end();
+	return polled;
 }
 
 static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
@@ -101,10 +107,15 @@ static noinline int arm_unless_held(struct ib_dim_cq *cq)
 static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
+	int ret;
 
 	if (unlikely(!cq || flags != POLLER_ARM_FLAGS))
 		return pass_req_notify_cq(ibcq, flags);
-	return likely(ib_dim_moderate_is_quiet(to_mcq(cq))) ? arm(cq) : arm_unless_held(cq);
+
+	ib_dim_atomic_begin();
+	ret = likely(ib_dim_moderate_is_quiet(to_mcq(cq))) ? arm(cq) : arm_unless_held(cq);
+	ib_dim_atomic_end();
+	return ret;
 }
 
 static noinline int pass_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -158,20 +169,22 @@ static int wrap_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	if (unlikely(!qp || !wr))
 		return pass_post_send(ibqp, wr, bad_wr);
 
+	ib_dim_atomic_begin();
 	end = count_chain(qp, wr);
 	err = qp->dev->driver.post_send(ibqp, wr, &refused);
 	if (unlikely(err))
-		return sends_refused(qp, end, err, refused, bad_wr);
-	ib_dim_moderate_sent(to_mqp(qp));
-	return 0;
+		err = sends_refused(qp, end, err, refused, bad_wr);
+	else
+		ib_dim_moderate_sent(to_mqp(qp));
+	ib_dim_atomic_end();
+	return err;
 }
 
 static noinline int recvs_refused(struct ib_dim_recv_ring *ring, int err,
 				  const struct ib_recv_wr *refused,
 				  const struct ib_recv_wr **bad_wr)
 {
-	if (ring)
-		ib_dim_recv_ring_unpost(ring, refused);
+	ib_dim_recv_ring_unpost(ring, refused);
 	if (refused)
 		*bad_wr = refused;
 	return err;
@@ -199,27 +212,41 @@ static int wrap_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	if (unlikely(!qp))
 		return pass_post_recv(ibqp, wr, bad_wr);
 
+	ib_dim_atomic_begin();
 	ib_dim_recv_ring_post(&qp->rings.polled.recv, wr);
 	err = qp->dev->driver.post_recv(ibqp, wr, &refused);
 	if (unlikely(err))
-		return recvs_refused(&qp->rings.polled.recv, err, refused, bad_wr);
-	return 0;
+		err = recvs_refused(&qp->rings.polled.recv, err, refused, bad_wr);
+	ib_dim_atomic_end();
+	return err;
+}
+
+static noinline int pass_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+				       const struct ib_recv_wr **bad_wr)
+{
+	struct ib_dim_dev *dev = enter(ibsrq->device);
+	int err = dev->driver.post_srq_recv(ibsrq, wr, bad_wr);
+
+	leave(dev);
+	return err;
 }
 
 static int wrap_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			      const struct ib_recv_wr **bad_wr)
 {
 	struct ib_dim_srq *srq = ib_dim_srq_find(ibsrq);
-	struct ib_dim_dev *dev = enter(ibsrq->device);
 	const struct ib_recv_wr *refused = NULL;
 	int err;
 
-	if (srq)
-		ib_dim_recv_ring_post(&srq->ring, wr);
-	err = dev->driver.post_srq_recv(ibsrq, wr, &refused);
+	if (unlikely(!srq))
+		return pass_post_srq_recv(ibsrq, wr, bad_wr);
+
+	ib_dim_atomic_begin();
+	ib_dim_recv_ring_post(&srq->ring, wr);
+	err = srq->dev->driver.post_srq_recv(ibsrq, wr, &refused);
 	if (unlikely(err))
-		recvs_refused(srq ? &srq->ring : NULL, err, refused, bad_wr);
-	leave(dev);
+		err = recvs_refused(&srq->ring, err, refused, bad_wr);
+	ib_dim_atomic_end();
 	return err;
 }
 

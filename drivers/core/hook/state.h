@@ -21,8 +21,8 @@ static inline struct ib_dim_hooked_dev *to_hdev(struct ib_dim_dev *dev)
 
 /*
  * The device's records and the module stay for as long as a wrapper does not
- * sleep, which posting to a kernel QP, polling and arming never do. Any other
- * call into the driver goes between these two.
+ * sleep, which posting to a kernel QP, polling and arming never do (but see
+ * ib_dim_atomic_begin()). Any other call into the driver goes between these two.
  */
 static inline struct ib_dim_dev *enter(struct ib_device *ibdev)
 {

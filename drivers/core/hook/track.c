@@ -11,6 +11,7 @@
 #include "health/watchdog.h"
 #include "moderate/kernel_dim.h"
 #include "moderate/moderate.h"
+#include "object/grace.h"
 #include "object/restrack.h"
 #include "track.h"
 
@@ -162,7 +163,9 @@ void ib_dim_track_qp_state(struct ib_qp *ibqp, enum ib_qp_state state)
 		ib_dim_rings_enter_error(&qp->rings);
 	else
 		ib_dim_rings_reset(&qp->rings);
+	ib_dim_atomic_begin();
 	ib_dim_moderate_qp_stopped(to_mqp(qp));
+	ib_dim_atomic_end();
 }
 
 void ib_dim_untrack_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp)

@@ -96,11 +96,13 @@ void ib_dim_hold_set_backstop(struct ib_dim_moderated_cq *mcq, u32 usecs)
 
 /*
  * From any context. The softirq that this may raise must run as soon as the
- * caller allows, or it would be left to ksoftirqd.
+ * caller allows, or it would be left to ksoftirqd. But under PREEMPT_RT a caller
+ * that holds a lock of its completion handlers does not show it, and would
+ * deadlock with them.
  */
 static void release_now(struct ib_dim_moderated_cq *mcq, enum ib_dim_release why)
 {
-	bool run_softirq = in_task() && !irqs_disabled();
+	bool run_softirq = !IS_ENABLED(CONFIG_PREEMPT_RT) && in_task() && !irqs_disabled();
 	unsigned long flags;
 
 	if (run_softirq)

@@ -15,6 +15,7 @@
  * destroys its object, and freed once every task has slept (grace.c). So code
  * that does not sleep may use any record that it finds, with no lock. That
  * covers a post whose completion lets its QP be destroyed before it returns.
+ * Where spinlocks sleep, ib_dim_atomic_begin() makes up for it.
  *
  * A CQ is "attached" while it has a recorded QP. Only then may ib_dim act on
  * it unasked: run its timer, schedule its poller, program its hardware, or

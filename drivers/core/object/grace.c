@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waiting out code that has not slept, so that the data path needs no lock. */
-#include <linux/rcupdate.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -25,6 +24,9 @@ void ib_dim_wait_for_stragglers(void)
 {
 	synchronize_rcu_tasks();
 	synchronize_rcu();
+	/* One that had slept on a spinlock has passed ib_dim_atomic_end(), but not returned. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		synchronize_rcu_tasks();
 }
 
 static void free_retired(struct work_struct *work)

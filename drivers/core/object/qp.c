@@ -115,6 +115,7 @@ void ib_dim_srq_add(struct ib_dim_dev *dev, struct ib_srq *ibsrq, u32 size)
 	srq = dev->leaving ? NULL : kzalloc(sizeof(*srq), GFP_KERNEL);
 	if (!srq)
 		return;
+	srq->dev = dev;
 	srq->ring.size = size;
 	srq->ring.exact = true;
 	list_add_tail(&srq->dev_node, &dev->srqs);

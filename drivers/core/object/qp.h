@@ -10,6 +10,7 @@
 
 struct ib_dim_srq {
 	struct ib_dim_entry entry;
+	struct ib_dim_dev *dev;
 	struct ib_dim_recv_ring ring;
 	struct list_head dev_node;
 };

@@ -12,6 +12,11 @@
 /* A post may end a hold in this last part of it. */
 #define DUE_SHARE 12
 
+static bool began_here(const struct ib_dim_hold *hold)
+{
+	return READ_ONCE(hold->cpu) == raw_smp_processor_id();
+}
+
 static void release(struct ib_dim_moderated_cq *mcq, enum ib_dim_release why, u64 now_ns)
 {
 	struct ib_dim_hold *hold = &mcq->hold;
@@ -22,6 +27,7 @@ static void release(struct ib_dim_moderated_cq *mcq, enum ib_dim_release why, u6
 	WRITE_ONCE(hold->active, false);
 	WRITE_ONCE(hold->due_ns, U64_MAX);
 	WRITE_ONCE(hold->posts_left, 0);
+	hold->strayed = !began_here(hold);
 	hold->releases[why]++;
 	hold->total_ns += held_ns;
 	hold->longest_ns = max(hold->longest_ns, held_ns);
@@ -67,6 +73,12 @@ void ib_dim_hold_begin(struct ib_dim_moderated_cq *mcq, u64 now_ns, u32 hold_ns)
 
 	lockdep_assert_held(&mcq->lock);
 
+	/* Holds would keep the poller here for good. An event takes it back. */
+	if (unlikely(hold->strayed)) {
+		hold->strayed = false;
+		return;
+	}
+	WRITE_ONCE(hold->cpu, smp_processor_id());
 	hold->backstop = false;
 	hold->began_ns = now_ns;
 	hold->posts_left = mcq->decision.count;
@@ -122,7 +134,7 @@ static void release_now(struct ib_dim_moderated_cq *mcq, enum ib_dim_release why
 
 static bool is_due(const struct ib_dim_moderated_cq *mcq, u64 now_ns)
 {
-	return mcq && now_ns >= READ_ONCE(mcq->hold.due_ns);
+	return mcq && now_ns >= READ_ONCE(mcq->hold.due_ns) && began_here(&mcq->hold);
 }
 
 static noinline void release_by_post(struct ib_dim_moderated_cq *mcq)
@@ -135,6 +147,7 @@ static noinline void release_by_post(struct ib_dim_moderated_cq *mcq)
 /*
  * A hold that is nearly over is cheaper to end here than in an interrupt. That
  * goes for the neighbours too, since a target posts nothing while it is held.
+ * The poller runs where it is scheduled, so posts on other CPUs end nothing.
  * The caller may hold a lock that handlers take, so this never polls.
  */
 void ib_dim_hold_saw_post(struct ib_dim_moderated_cq *mcq)
@@ -145,7 +158,7 @@ void ib_dim_hold_saw_post(struct ib_dim_moderated_cq *mcq)
 	int slot;
 
 	ib_dim_idle_saw_post(now_ns);
-	if ((hold->posts_left && !--hold->posts_left) || is_due(mcq, now_ns))
+	if ((began_here(hold) && hold->posts_left && !--hold->posts_left) || is_due(mcq, now_ns))
 		release_by_post(mcq);
 
 	for (slot = 0; slot < IB_DIM_NR_NEIGHBOURS; slot++) {

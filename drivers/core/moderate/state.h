@@ -47,13 +47,15 @@ enum ib_dim_release {
 	IB_DIM_NR_RELEASES
 };
 
-/* Under mcq->lock; the data path uses the first four as hints without it. */
+/* Under mcq->lock; the data path uses the first five as hints without it. */
 struct ib_dim_hold {
 	bool in_use;		/* as the actuator of a period that is not 0 */
 	bool active;
+	unsigned int cpu;	/* where it began, which is where events come */
 	u32 posts_left;		/* that will end it, or 0 */
 	u64 due_ns;		/* from when a post may end it, or U64_MAX */
 	bool backstop;		/* the timer is running, though not for a hold */
+	bool strayed;		/* it ended on another CPU, and took the poller along */
 	u32 unreported_ns;	/* the last hold, until the policy has heard of it */
 	u64 began_ns;
 	struct hrtimer timer;

@@ -78,7 +78,7 @@ static __always_inline void ib_dim_moderate_received(struct ib_dim_moderated_cq 
 /* Whether a poll round can end in an arm, with nobody asked. */
 static __always_inline bool ib_dim_moderate_is_quiet(const struct ib_dim_moderated_cq *mcq)
 {
-	return !READ_ONCE(mcq->probe.running) && !ib_dim_sample_is_due(mcq);
+	return !READ_ONCE(mcq->probe.stage) && !ib_dim_sample_is_due(mcq);
 }
 
 /* Return: whether to poll now. A held CQ has a poll due anyway. */

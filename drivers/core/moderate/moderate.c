@@ -87,6 +87,7 @@ void ib_dim_moderate_attach(struct ib_dim_moderated_cq *mcq)
 {
 	set_attached(mcq, true);
 	reconfigure(mcq);
+	ib_dim_probe_resume(mcq);
 }
 
 /* Its last QP is going. Leave it armed or due for a poll, and as it was found. */

@@ -29,6 +29,7 @@ static inline u64 ib_dim_polls(const struct ib_dim_moderated_cq *mcq)
 void ib_dim_probe_start(struct ib_dim_moderated_cq *mcq,
 			const struct ib_dim_activity *at_rest);
 bool ib_dim_probe_round_ended(struct ib_dim_moderated_cq *mcq);
+void ib_dim_probe_resume(struct ib_dim_moderated_cq *mcq);
 void ib_dim_probe_finish(struct ib_dim_moderated_cq *mcq);
 
 #endif /* IB_DIM_MODERATE_PROBE_H */

@@ -72,7 +72,7 @@ bool ib_dim_round_ended(struct ib_dim_moderated_cq *mcq)
 	unsigned long flags;
 	bool held;
 
-	if (unlikely(READ_ONCE(mcq->probe.running)) && ib_dim_probe_round_ended(mcq))
+	if (unlikely(READ_ONCE(mcq->probe.stage)) && ib_dim_probe_round_ended(mcq))
 		return true;
 	if (!ib_dim_sample_is_due(mcq))
 		return false;

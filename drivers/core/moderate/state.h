@@ -93,9 +93,16 @@ struct ib_dim_activity {
 	u64 events;
 };
 
+enum ib_dim_probe_stage {
+	IB_DIM_PROBE_NONE,
+	IB_DIM_PROBE_RUNNING,
+	IB_DIM_PROBE_DEAF,		/* an event was lost, and none has come since */
+};
+
 /* Under mcq->lock. probe.c has the idea. */
 struct ib_dim_probe {
-	bool running;			/* the poller reads this without the lock */
+	u8 stage;			/* the poller reads this without the lock */
+	u16 deaf_poll_usecs;
 	u32 recoveries;
 	unsigned long began_at;
 	struct ib_dim_activity before;

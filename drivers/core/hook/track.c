@@ -48,6 +48,7 @@ void ib_dim_untrack_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 {
 	struct ib_dim_cq *cq;
 
+	ib_dim_cq_cancel_poller(ibcq);
 	mutex_lock(&dev->lock);
 	cq = ib_dim_cq_find(ibcq);
 	/* ib_core refuses to destroy a CQ that a QP still uses. */

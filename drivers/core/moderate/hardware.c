@@ -135,36 +135,40 @@ static void stop_actuating(struct ib_dim_moderated_cq *mcq)
 	mutex_unlock(&mcq->hw.lock);
 }
 
-static void set_taken(struct ib_dim_moderated_cq *mcq, bool taken)
-{
-	mutex_lock(&mcq->hw.lock);
-	mcq->hw.taken = taken;
-	mutex_unlock(&mcq->hw.lock);
-}
-
 static void take_from_kernel_dim(struct ib_dim_moderated_cq *mcq)
 {
 	if (mcq->hw.taken || !mcq->kernel_dim)
 		return;
-	set_taken(mcq, true);
-	ib_dim_kernel_dim_park(mcq);
 
-	/* Whatever it can have programmed would add to our holds. */
 	mutex_lock(&mcq->hw.lock);
+	mcq->hw.taken = true;
+	ib_dim_kernel_dim_park(mcq);
+	/* Whatever it can have programmed would add to our holds. */
 	mcq->hw.dirty = can_moderate(mcq->cq.dev) ||
 		       !same(mcq->hw.programmed, unmoderated);
 	restore_consumers_setting(mcq);
 	mutex_unlock(&mcq->hw.lock);
 }
 
-/* Leave the hardware and the kernel's DIM as they were found. */
+static void return_to_kernel_dim(struct ib_dim_moderated_cq *mcq)
+{
+	struct ib_dim_hw_setting setting = ib_dim_kernel_dim_setting(mcq);
+
+	mutex_lock(&mcq->hw.lock);
+	/* Its first step is no moderation. A failure lasts only until its next. */
+	if (setting.count > 1 && can_moderate(mcq->cq.dev))
+		program(mcq, setting);
+	mcq->hw.taken = false;
+	mutex_unlock(&mcq->hw.lock);
+	ib_dim_kernel_dim_resume(mcq);
+}
+
+/* Leave the hardware and the kernel's DIM as they were found, and no work queued. */
 void ib_dim_hardware_give_back(struct ib_dim_moderated_cq *mcq)
 {
 	stop_actuating(mcq);
-	if (!mcq->hw.taken)
-		return;
-	set_taken(mcq, false);
-	ib_dim_kernel_dim_resume(mcq);
+	if (mcq->hw.taken)
+		return_to_kernel_dim(mcq);
 }
 
 void ib_dim_hardware_configure(struct ib_dim_moderated_cq *mcq,

@@ -4,7 +4,8 @@
  *
  * rdma_dim() takes no step in state DIM_APPLY_NEW_PROFILE, where it waits for
  * its work item. Entering that state without queueing the work parks it, and
- * queueing the work later both restarts it and restores its hardware setting.
+ * leaving it restarts it. The work is never queued from here, since nothing
+ * would keep the CQ alive for it.
  *
  * A parked DIM still reads the clock at every poll, so it is also hidden from
  * the poller, until the CQ is given back and ib_free_cq() has to find it.
@@ -48,15 +49,20 @@ void ib_dim_kernel_dim_hide(struct ib_dim_moderated_cq *mcq)
 	mcq->hide_kernel_dim = false;
 }
 
-/*
- * Neither this nor parking waits for the work: QPs come and go on workqueues
- * that serve memory reclaim, and those may not wait for an ordinary one.
- */
+/* What the adapter has, as far as the DIM knows. */
+struct ib_dim_hw_setting ib_dim_kernel_dim_setting(struct ib_dim_moderated_cq *mcq)
+{
+	struct ib_dim_profile profile;
+
+	profile = ib_dim_classic_profiles[READ_ONCE(mcq->kernel_dim->profile_ix)];
+	return (struct ib_dim_hw_setting) { .count = profile.count, .usecs = profile.usecs };
+}
+
 void ib_dim_kernel_dim_resume(struct ib_dim_moderated_cq *mcq)
 {
 	spin_lock_irq(&mcq->lock);
 	mcq->hide_kernel_dim = false;
 	WRITE_ONCE(mcq->cq.ibcq->dim, mcq->kernel_dim);
 	spin_unlock_irq(&mcq->lock);
-	schedule_work(&mcq->kernel_dim->work);
+	WRITE_ONCE(mcq->kernel_dim->state, DIM_START_MEASURE);
 }

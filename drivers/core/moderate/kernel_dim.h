@@ -9,6 +9,7 @@ bool ib_dim_kernel_dim_is_calling(struct ib_dim_moderated_cq *mcq);
 void ib_dim_kernel_dim_halt(struct ib_dim_moderated_cq *mcq);
 void ib_dim_kernel_dim_park(struct ib_dim_moderated_cq *mcq);
 void ib_dim_kernel_dim_hide(struct ib_dim_moderated_cq *mcq);
+struct ib_dim_hw_setting ib_dim_kernel_dim_setting(struct ib_dim_moderated_cq *mcq);
 void ib_dim_kernel_dim_resume(struct ib_dim_moderated_cq *mcq);
 
 #endif /* IB_DIM_KERNEL_DIM_H */

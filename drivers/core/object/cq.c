@@ -35,6 +35,17 @@ bool ib_dim_cq_poller_busy(struct ib_cq *ibcq)
 }
 
 /*
+ * For a CQ that is being destroyed. ib_free_cq() has done this already, but ksmbd
+ * may call ib_destroy_cq(), and a hold that ended with the last QP left a poll due.
+ */
+void ib_dim_cq_cancel_poller(struct ib_cq *ibcq)
+{
+	if (ibcq->wc && (ibcq->poll_ctx == IB_POLL_WORKQUEUE ||
+			 ibcq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE))
+		cancel_work_sync(&ibcq->work);
+}
+
+/*
  * @cq begins a zeroed allocation, which is freed with it. Whoever finds it in
  * the index sees all that was written before, by any layer.
  */

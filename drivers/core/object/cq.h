@@ -32,6 +32,7 @@ static inline void ib_dim_cq_schedule_poller(const struct ib_dim_cq *cq)
 
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq);
 bool ib_dim_cq_poller_busy(struct ib_cq *ibcq);
+void ib_dim_cq_cancel_poller(struct ib_cq *ibcq);
 
 void ib_dim_cq_add(struct ib_dim_cq *cq, struct ib_dim_dev *dev, struct ib_cq *ibcq);
 void ib_dim_cq_add_user(struct ib_dim_cq *cq, const char *owner);

@@ -6,10 +6,7 @@
 #include "policy.h"
 
 /* The steps that rdma_dim() moves along; ib_core does not export its copy. */
-static const struct {
-	u8 usecs;
-	u8 count;
-} classic_profiles[RDMA_DIM_PARAMS_NUM_PROFILES] = {
+const struct ib_dim_profile ib_dim_classic_profiles[RDMA_DIM_PARAMS_NUM_PROFILES] = {
 	{ 1, 1 }, { 1, 4 }, { 2, 4 }, { 2, 8 }, { 4, 8 },
 	{ 16, 8 }, { 16, 16 }, { 32, 16 }, { 32, 32 },
 };
@@ -74,7 +71,7 @@ void ib_dim_policy_decide(struct ib_dim_policy_state *state,
 			  struct ib_dim_decision *decision)
 {
 	u64 polled = sample->totals.completions - state->completions_seen;
-	u8 profile;
+	struct ib_dim_profile profile;
 
 	state->completions_seen = sample->totals.completions;
 
@@ -84,9 +81,8 @@ void ib_dim_policy_decide(struct ib_dim_policy_state *state,
 		return;
 	case IB_DIM_POLICY_CLASSIC:
 		rdma_dim(&state->classic, polled);
-		profile = state->classic.profile_ix;
-		set_period(settings, classic_profiles[profile].usecs,
-			   classic_profiles[profile].count, decision);
+		profile = ib_dim_classic_profiles[state->classic.profile_ix];
+		set_period(settings, profile.usecs, profile.count, decision);
 		break;
 	}
 	/* An empty poll means that the burst is over: wait for an event. */

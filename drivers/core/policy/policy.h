@@ -12,6 +12,13 @@
 #include "sample.h"
 #include "settings.h"
 
+struct ib_dim_profile {
+	u8 usecs;
+	u8 count;
+};
+
+extern const struct ib_dim_profile ib_dim_classic_profiles[RDMA_DIM_PARAMS_NUM_PROFILES];
+
 struct ib_dim_policy_state {
 	u64 completions_seen;
 	enum ib_dim_policy started;

@@ -3,6 +3,7 @@
 
 #include "client.h"
 #include "control.h"
+#include "moderate/state.h"
 #include "object/grace.h"
 #include "vendor.h"
 #include "view/debugfs.h"
@@ -21,6 +22,8 @@ static int __init ib_dim_init(void)
 {
 	int err;
 
+	if (!ib_dim_timers_are_precise())
+		pr_warn("without high-resolution timers, only adapters can moderate\n");
 	err = ib_dim_control_init();
 	if (err)
 		return err;

@@ -10,7 +10,7 @@ struct options options;
 /* Left out of text unless -d is given. In strcmp() order. */
 static const char *const detail_keys[] = {
 	"actuator", "hw-commands", "longest-hold-usecs", "port", "post-polls",
-	"recv-cq-state", "recv-cq-vector", "rq-completed", "rq-posted",
+	"precise-timers", "recv-cq-state", "recv-cq-vector", "rq-completed", "rq-posted",
 	"send-cq-state", "send-cq-vector", "sq-completed", "sq-posted",
 	"sq-unsignalled", "srq-completed", "srq-posted", "stall-msecs", "vector",
 };

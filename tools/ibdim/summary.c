@@ -18,6 +18,7 @@ enum verdict {
 	NOT_HOLDING,
 	SWITCHED_OFF,
 	POLICY_OFF,
+	NO_TIMERS,
 	OBSERVING,
 	IDLE,
 	UNMANAGED,
@@ -39,6 +40,8 @@ static const struct {
 	[SWITCHED_OFF] = { "switched-off", "inactive",
 			   "adaptive-moderation is off; see 'rdma dev set'" },
 	[POLICY_OFF] = { "policy-off", "inactive", "the policy is off" },
+	[NO_TIMERS] = { "no-timers", "inactive",
+			"not held, since this kernel runs without high-resolution timers" },
 	[OBSERVING] = { "observing", "inactive", "the policy is observe, which only counts" },
 	[IDLE] = { "idle", "inactive", "idle, with no completions" },
 	[UNMANAGED] = { "unmanaged", "inactive",
@@ -63,7 +66,8 @@ static enum verdict judge_cq(const json_object *device, const json_object *cq)
 	if (row_is(cq, "policy", "off"))
 		return POLICY_OFF;
 	if (row_is(cq, "policy", "observe"))
-		return OBSERVING;
+		return row_is(device, "precise-timers", "off") &&
+		       !row_is(device, "policy", "observe") ? NO_TIMERS : OBSERVING;
 	if (!row_number(cq, "completions-per-sec"))
 		return IDLE;
 	if (row_is(cq, "policy", "adaptive"))

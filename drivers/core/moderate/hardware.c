@@ -115,10 +115,17 @@ bool ib_dim_hardware_request(struct ib_dim_moderated_cq *mcq)
 }
 
 /* mlx5 has the op even where the firmware lacks the feature; cq_caps tells. */
-static bool can_moderate(struct ib_dim_dev *dev)
+static bool can_moderate(const struct ib_dim_dev *dev)
 {
 	return dev->driver.modify_cq &&
 	       dev->ibdev->attrs.cq_caps.max_cq_moderation_period;
+}
+
+bool ib_dim_hardware_can_serve(const struct ib_dim_dev *dev,
+			       const struct ib_dim_settings *settings)
+{
+	return can_moderate(dev) && settings->actuator == IB_DIM_ACTUATOR_AUTO &&
+	       ib_dim_policy_suits_hardware(settings->policy);
 }
 
 /* The policy is paused, so nothing queues the work again. */
@@ -185,9 +192,7 @@ void ib_dim_hardware_configure(struct ib_dim_moderated_cq *mcq,
 
 	spin_lock_irq(&mcq->lock);
 	mcq->hw.next_command_at = jiffies;
-	mcq->hw.in_use = can_moderate(mcq->cq.dev) &&
-			settings->actuator == IB_DIM_ACTUATOR_AUTO &&
-			ib_dim_policy_suits_hardware(settings->policy);
+	mcq->hw.in_use = ib_dim_hardware_can_serve(mcq->cq.dev, settings);
 	spin_unlock_irq(&mcq->lock);
 }
 

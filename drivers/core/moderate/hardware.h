@@ -5,6 +5,8 @@
 #include "state.h"
 
 void ib_dim_hardware_init(struct ib_dim_moderated_cq *mcq);
+bool ib_dim_hardware_can_serve(const struct ib_dim_dev *dev,
+			       const struct ib_dim_settings *settings);
 void ib_dim_hardware_configure(struct ib_dim_moderated_cq *mcq,
 			       const struct ib_dim_settings *settings);
 void ib_dim_hardware_give_back(struct ib_dim_moderated_cq *mcq);

@@ -19,6 +19,10 @@ struct ib_dim_settings ib_dim_effective_settings(const struct ib_dim_moderated_d
 		ib_dim_settings_merge(&settings, &mcq->own);
 	if (!mdev->switched_on || mdev->dev.vendor_forbids)
 		settings.policy = IB_DIM_POLICY_OFF;
+	/* With no way to hold, the kernel's own DIM is better than nothing. */
+	if (settings.policy != IB_DIM_POLICY_OFF && !ib_dim_timers_are_precise() &&
+	    !ib_dim_hardware_can_serve(&mdev->dev, &settings))
+		settings.policy = IB_DIM_POLICY_OBSERVE;
 	return settings;
 }
 

@@ -54,7 +54,7 @@ static void consult_policy(struct ib_dim_moderated_cq *mcq, const struct ib_dim_
 static void carry_out(struct ib_dim_moderated_cq *mcq, u64 now_ns)
 {
 	const struct ib_dim_decision *decision = &mcq->decision;
-	bool in_software = !ib_dim_hardware_request(mcq);
+	bool in_software = !ib_dim_hardware_request(mcq) && ib_dim_timers_are_precise();
 
 	WRITE_ONCE(mcq->hold.in_use, in_software && decision->hold_ns);
 	if (in_software && decision->hold_now)

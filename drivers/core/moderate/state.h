@@ -191,6 +191,12 @@ static __always_inline struct ib_dim_moderated_qp *to_mqp(struct ib_dim_qp *qp)
 	return container_of(qp, struct ib_dim_moderated_qp, qp);
 }
 
+/* With highres=off a timer waits for the next tick, whatever it was set for. */
+static inline bool ib_dim_timers_are_precise(void)
+{
+	return hrtimer_resolution <= NSEC_PER_USEC;
+}
+
 static inline void ib_dim_sample_at(struct ib_dim_moderated_cq *mcq, u64 quiet, u64 roused)
 {
 	WRITE_ONCE(mcq->poller.roused_report_at, roused);

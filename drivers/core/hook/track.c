@@ -158,12 +158,11 @@ void ib_dim_track_qp_state(struct ib_qp *ibqp, enum ib_qp_state state)
 {
 	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
 
-	if (!qp || (state != IB_QPS_ERR && state != IB_QPS_RESET))
+	if (!qp)
 		return;
-	if (state == IB_QPS_ERR)
-		ib_dim_rings_enter_error(&qp->rings);
-	else
-		ib_dim_rings_reset(&qp->rings);
+	ib_dim_rings_follow_state(&qp->rings, state);
+	if (state != IB_QPS_ERR && state != IB_QPS_RESET)
+		return;
 	ib_dim_atomic_begin();
 	ib_dim_moderate_qp_stopped(to_mqp(qp));
 	ib_dim_atomic_end();

@@ -6,12 +6,17 @@
 #include "cq.h"
 #include "grace.h"
 
+/* Whether a CQ is the adapter driver's own. */
+bool ib_dim_cq_is_drivers(const struct ib_cq *ibcq)
+{
+	const struct module *driver = ibcq->device->ops.owner;
+
+	return driver && ibcq->res.kern_name && !strcmp(ibcq->res.kern_name, driver->name);
+}
+
 /* Return: one word, or NULL if the CQ is ours to moderate. */
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq)
 {
-	const struct module *driver = ibcq->device->ops.owner;
-	const char *owner = ibcq->res.kern_name;
-
 	if (!rdma_is_kernel_res(&ibcq->res))
 		return "user";
 	/* poll_ctx means nothing unless ib_alloc_cq() set this. */
@@ -19,9 +24,9 @@ const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq)
 		return "own-poller";
 	if (ibcq->poll_ctx == IB_POLL_DIRECT)
 		return "direct";
-	if (!ibcq->shared && !strcmp(owner, "ib_core"))
+	if (!ibcq->shared && !strcmp(ibcq->res.kern_name, "ib_core"))
 		return "mad";
-	if (driver && !strcmp(owner, driver->name))
+	if (ib_dim_cq_is_drivers(ibcq))
 		return "driver";
 	return NULL;
 }

@@ -30,6 +30,7 @@ static inline void ib_dim_cq_schedule_poller(const struct ib_dim_cq *cq)
 	cq->schedule_poller(cq->ibcq, cq->ibcq->cq_context);
 }
 
+bool ib_dim_cq_is_drivers(const struct ib_cq *ibcq);
 const char *ib_dim_cq_why_left_alone(struct ib_cq *ibcq);
 bool ib_dim_cq_poller_busy(struct ib_cq *ibcq);
 void ib_dim_cq_cancel_poller(struct ib_cq *ibcq);

@@ -45,6 +45,20 @@ int ib_dim_qp_query(struct ib_qp *ibqp, struct ib_qp_attr *attr)
 }
 
 /*
+ * A driver may write to the rings of its own QPs directly, as mlx5 does for
+ * memory registration. And mlx4 and mlx5 hand a GSI QP's requests to other QPs,
+ * which the completions then name.
+ */
+static bool is_diverted(const struct ib_qp *ibqp, const struct ib_dim_cq *send_cq)
+{
+	enum rdma_driver_id driver = ibqp->device->ops.driver_id;
+
+	if (ibqp->qp_type == IB_QPT_GSI)
+		return driver == RDMA_DRIVER_MLX4 || driver == RDMA_DRIVER_MLX5;
+	return ibqp->qp_type >= IB_QPT_DRIVER || ib_dim_cq_is_drivers(send_cq->ibcq);
+}
+
+/*
  * @qp begins a zeroed allocation, which is freed with it if this succeeds.
  * @attr is NULL for a QP that was made without us, and found through restrack.
  *
@@ -65,8 +79,11 @@ int ib_dim_qp_add(struct ib_dim_qp *qp, struct ib_qp *ibqp,
 	err = ib_dim_rings_init(&qp->rings, attr);
 	if (err)
 		return err;
+	if (is_diverted(ibqp, send_cq))
+		ib_dim_rings_divert(&qp->rings);
 	qp->dev = dev;
 	qp->ibqp = ibqp;
+	qp->survives_errors = ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_XRC_INI;
 	qp->send_cq = send_cq;
 	qp->recv_cq = recv_cq;
 	qp->recv_ring = srq ? &srq->ring : &qp->rings.polled.recv;

@@ -23,6 +23,7 @@ struct ib_dim_qp {
 	struct ib_dim_rings rings;
 	struct ib_dim_cq *send_cq;
 	struct ib_qp *ibqp;
+	bool survives_errors;		/* as UD and UC do, in state SQE */
 
 	/* The rest is under dev->lock. */
 	bool holds_restrack;		/* see ib_dim_qp_add() */

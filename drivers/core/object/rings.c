@@ -27,9 +27,19 @@ int ib_dim_rings_init(struct ib_dim_rings *rings,
 	return send->log ? 0 : -ENOMEM;
 }
 
-/* The RESET state empties both rings. */
-void ib_dim_rings_reset(struct ib_dim_rings *rings)
+/* Requests or completions go by a way that the wrappers do not see. */
+void ib_dim_rings_divert(struct ib_dim_rings *rings)
 {
+	rings->send.diverted = true;
+	rings->send.exact = false;
+	rings->polled.recv.exact = false;
+}
+
+/* The RESET state empties both rings. */
+static void reset(struct ib_dim_rings *rings)
+{
+	bool exact = rings->send.size && !rings->send.diverted;
+
 	atomic_set(&rings->send.posted, 0);
 	atomic_set(&rings->send.signalled, 0);
 	atomic_set(&rings->polled.sends_reaped, 0);
@@ -39,21 +49,46 @@ void ib_dim_rings_reset(struct ib_dim_rings *rings)
 	memset(rings->send.log, 0,
 	       (rings->send.log_mask + 1) * sizeof(*rings->send.log));
 	WRITE_ONCE(rings->polled.in_error, false);
-	WRITE_ONCE(rings->send.exact, rings->send.size);
-	WRITE_ONCE(rings->polled.recv.exact, rings->send.size);
+	WRITE_ONCE(rings->send.exact, exact);
+	WRITE_ONCE(rings->polled.recv.exact, exact);
 }
 
-void ib_dim_rings_enter_error(struct ib_dim_rings *rings)
+static void enter_error(struct ib_dim_rings *rings)
 {
 	WRITE_ONCE(rings->polled.in_error, true);
 }
 
-void ib_dim_rings_count_error(struct ib_dim_rings *rings)
+/* @fatal: the QP is surely in the error state now. */
+void ib_dim_rings_count_error(struct ib_dim_rings *rings, bool fatal)
 {
-	ib_dim_rings_enter_error(rings);
+	if (fatal)
+		enter_error(rings);
 	WRITE_ONCE(rings->send.exact, false);
 	WRITE_ONCE(rings->polled.recv.exact, false);
 	atomic_inc(&rings->polled.errors);
+}
+
+/*
+ * The QP is ready to send. If it has come from SQE, the failed completions did
+ * not say which sends they ended, so assume that nothing is owed.
+ */
+static void recover(struct ib_dim_rings *rings)
+{
+	if (!atomic_read(&rings->polled.errors) || READ_ONCE(rings->polled.in_error))
+		return;
+	atomic_set(&rings->polled.sends_reaped, atomic_read(&rings->send.signalled));
+	atomic_set(&rings->polled.errors, 0);
+}
+
+/* The QP's owner has moved it to @state. */
+void ib_dim_rings_follow_state(struct ib_dim_rings *rings, enum ib_qp_state state)
+{
+	if (state == IB_QPS_RESET)
+		reset(rings);
+	else if (state == IB_QPS_RTS)
+		recover(rings);
+	else if (state == IB_QPS_ERR)
+		enter_error(rings);
 }
 
 /*
@@ -105,9 +140,8 @@ bool ib_dim_rings_owed(const struct ib_dim_rings *rings)
 	s32 owed = behind(&rings->polled.sends_reaped, &rings->send.signalled);
 
 	if (READ_ONCE(rings->polled.in_error))
-		owed += behind(&rings->polled.recv.reaped, &rings->polled.recv.posted) -
-			atomic_read(&rings->polled.errors);
-	return owed > 0;
+		owed += behind(&rings->polled.recv.reaped, &rings->polled.recv.posted);
+	return owed > atomic_read(&rings->polled.errors) && !rings->send.diverted;
 }
 
 /* Changes whenever some of what is owed arrives. */

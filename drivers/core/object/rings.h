@@ -37,6 +37,7 @@ struct ib_dim_send_ring {
 	u32 log_mask;
 	struct ib_dim_logged_send *log;	/* the latest sends, by posted index */
 	bool exact;
+	bool diverted;		/* so that neither ring can be judged */
 } ____cacheline_aligned;
 
 /* The poller's side. As a rule it is also completion handlers that post receives. */
@@ -77,9 +78,9 @@ struct ib_dim_rings_state {
 
 int ib_dim_rings_init(struct ib_dim_rings *rings,
 		      const struct ib_qp_init_attr *attr);
-void ib_dim_rings_reset(struct ib_dim_rings *rings);
-void ib_dim_rings_enter_error(struct ib_dim_rings *rings);
-void ib_dim_rings_count_error(struct ib_dim_rings *rings);
+void ib_dim_rings_divert(struct ib_dim_rings *rings);
+void ib_dim_rings_follow_state(struct ib_dim_rings *rings, enum ib_qp_state state);
+void ib_dim_rings_count_error(struct ib_dim_rings *rings, bool fatal);
 void ib_dim_rings_unpost_sends(struct ib_dim_rings *rings, u32 end,
 			       const struct ib_send_wr *refused);
 void ib_dim_recv_ring_unpost(struct ib_dim_recv_ring *ring,

@@ -7,7 +7,7 @@
 bool ib_dim_recorder_catch_failure(struct ib_dim_qp *qp, const struct ib_wc *wc);
 const struct ib_dim_failure *ib_dim_first_failure(struct ib_dim_qp *qp);
 
-/* These need dev->lock. */
+/* These need dev->lock, which the first two drop while they ask the adapter. */
 void ib_dim_recorder_note_stall(struct ib_dim_qp *qp);
 void ib_dim_recorder_note_failure(struct ib_dim_qp *qp);
 const struct ib_dim_row *ib_dim_recorder_find(struct ib_dim_dev *dev, unsigned long *id);

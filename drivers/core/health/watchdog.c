@@ -76,7 +76,7 @@ static bool peer_out_of_receives(struct ib_dim_qp *qp,
 	rdma_restrack_put(res);
 
 	return peer && out_of_receives(peer) &&
-	       !ib_dim_qp_query(peer->ibqp, &peer_attr) &&
+	       !ib_dim_qp_query(qp->dev, peer->ibqp, &peer_attr) &&
 	       peer_attr.dest_qp_num == qp->ibqp->qp_num;
 }
 
@@ -94,7 +94,7 @@ static enum ib_dim_stall diagnose(struct ib_dim_qp *qp)
 		return ib_dim_is_attached(send_cq) ? IB_DIM_STALL_POLLER_STUCK :
 						     IB_DIM_STALL_NONE;
 
-	queried = !ib_dim_qp_query(qp->ibqp, &attr);
+	queried = !ib_dim_qp_query(qp->dev, qp->ibqp, &attr);
 	if (READ_ONCE(qp->rings.polled.in_error) ||
 	    (queried && attr.qp_state == IB_QPS_ERR))
 		return IB_DIM_STALL_NOT_DRAINING;
@@ -156,8 +156,11 @@ static void check_device(struct ib_dim_dev *dev)
 		cond_resched();
 	}
 	list_for_each_entry(qp, &dev->qps, dev_node) {
+		/* Either may drop the lock, to ask the adapter. */
+		ib_dim_qp_pin(qp);
 		ib_dim_recorder_note_failure(qp);
 		check_qp(qp, limit);
+		ib_dim_qp_unpin(qp);
 		cond_resched();
 	}
 }

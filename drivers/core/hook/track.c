@@ -116,6 +116,14 @@ static void untrack_qp(struct ib_dim_qp *qp)
 	ib_dim_qp_remove(qp);
 }
 
+static void untrack_qp_when_unpinned(struct ib_dim_dev *dev, const struct ib_qp *ibqp)
+{
+	struct ib_dim_qp *qp = ib_dim_qp_find_unpinned(dev, ibqp);
+
+	if (qp)
+		untrack_qp(qp);
+}
+
 void ib_dim_track_new_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 			 const struct ib_qp_init_attr *attr)
 {
@@ -174,10 +182,9 @@ void ib_dim_untrack_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp)
 
 	mutex_lock(&dev->lock);
 	qp = ib_dim_qp_find(ibqp);
-	if (qp) {
+	if (qp)
 		ib_dim_recorder_note_failure(qp);
-		untrack_qp(qp);
-	}
+	untrack_qp_when_unpinned(dev, ibqp);
 	mutex_unlock(&dev->lock);
 }
 
@@ -222,7 +229,7 @@ static void release_destroyed_qps(struct ib_dim_dev *dev)
 	list_for_each_entry_safe(qp, next, &dev->qps, dev_node) {
 		if (!qp->holds_restrack)
 			continue;
-		if (READ_ONCE(qp->ibqp->res.valid))
+		if (READ_ONCE(qp->ibqp->res.valid) || qp->pins)
 			search_later(dev);
 		else
 			untrack_qp(qp);
@@ -253,12 +260,12 @@ void ib_dim_track_init(struct ib_dim_hooked_dev *hdev)
 void ib_dim_untrack_all(struct ib_dim_dev *dev)
 {
 	struct ib_dim_srq *srq, *next_srq;
-	struct ib_dim_qp *qp, *next_qp;
+	struct ib_dim_qp *qp;
 	struct ib_dim_cq *cq;
 
 	mutex_lock(&dev->lock);
-	list_for_each_entry_safe(qp, next_qp, &dev->qps, dev_node) {
-		untrack_qp(qp);
+	while ((qp = list_first_entry_or_null(&dev->qps, struct ib_dim_qp, dev_node))) {
+		untrack_qp_when_unpinned(dev, qp->ibqp);
 		cond_resched();
 	}
 	list_for_each_entry_safe(srq, next_srq, &dev->srqs, dev_node)

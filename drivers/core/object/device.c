@@ -51,6 +51,7 @@ int ib_dim_dev_init(struct ib_dim_dev *dev, struct ib_device *ibdev)
 	dev->vendor = &ib_dim_generic_vendor;
 	init_completion(&dev->unused);
 	mutex_init(&dev->lock);
+	init_waitqueue_head(&dev->unpinned);
 	INIT_LIST_HEAD(&dev->cqs);
 	INIT_LIST_HEAD(&dev->qps);
 	INIT_LIST_HEAD(&dev->srqs);

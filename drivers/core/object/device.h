@@ -24,14 +24,16 @@
  * with the CQ's teardown, whether or not the kernel has pre_destroy_cq.
  *
  * Views find objects through restrack, and hold its reference while they look.
+ * Whoever must drop dev->lock while using a QP's record pins it, and the QP's
+ * destroyer waits for that.
  *
  * Locks, outermost first
  *
  * registry_lock  Which back end serves each device; see vendor.c.
  * dev->lock      The device's lists and settings; creating, attaching and
  *                freeing records. Never held across a wrapped create or
- *                destroy, since drivers nest those, and never taken by the
- *                data path.
+ *                destroy, since drivers nest those, nor across a query of the
+ *                firmware, and never taken by the data path.
  * mcq->hw.lock   One modify_cq command at a time.
  * mcq->lock      The policy's state and the hold. Drivers may hold their own
  *                locks when they call in, so no verb is called under it.
@@ -65,6 +67,8 @@ struct ib_dim_dev {
 	const struct ib_dim_vendor *vendor;	/* written under registry_lock too */
 	bool vendor_forbids;		/* any moderation */
 	bool leaving;
+	unsigned long nr_unpinned;	/* QPs for which somebody was waiting */
+	wait_queue_head_t unpinned;
 	struct list_head cqs;
 	struct list_head qps;
 	struct list_head srqs;

@@ -35,13 +35,79 @@ bool ib_dim_qp_is_whole(const struct ib_qp *ibqp)
 	 IB_QP_SQ_PSN | IB_QP_RQ_PSN | IB_QP_TIMEOUT | IB_QP_RETRY_CNT |	\
 	 IB_QP_RNR_RETRY | IB_QP_MIN_RNR_TIMER)
 
-/* May sleep, for a firmware command. */
-int ib_dim_qp_query(struct ib_qp *ibqp, struct ib_qp_attr *attr)
+/* Keep the QP whole, and its record on the device's list, with or without dev->lock. */
+void ib_dim_qp_pin(struct ib_dim_qp *qp)
 {
-	struct ib_qp_init_attr init_attr = {};
+	lockdep_assert_held(&qp->dev->lock);
 
+	qp->pins++;
+}
+
+void ib_dim_qp_unpin(struct ib_dim_qp *qp)
+{
+	struct ib_dim_dev *dev = qp->dev;
+
+	lockdep_assert_held(&dev->lock);
+
+	if (--qp->pins || !qp->closing)
+		return;
+	WRITE_ONCE(dev->nr_unpinned, dev->nr_unpinned + 1);
+	wake_up_all(&dev->unpinned);
+}
+
+/* Find a record in order to remove it. This may drop dev->lock for a while. */
+struct ib_dim_qp *ib_dim_qp_find_unpinned(struct ib_dim_dev *dev, const struct ib_qp *ibqp)
+{
+	struct ib_dim_qp *qp;
+	unsigned long seen;
+
+	lockdep_assert_held(&dev->lock);
+
+	while ((qp = ib_dim_qp_find(ibqp)) && qp->dev == dev && qp->pins) {
+		qp->closing = true;
+		seen = dev->nr_unpinned;
+		mutex_unlock(&dev->lock);
+		wait_event(dev->unpinned, READ_ONCE(dev->nr_unpinned) != seen);
+		mutex_lock(&dev->lock);
+	}
+	/* Meanwhile the QP may have gone, and another device's taken its address. */
+	return qp && qp->dev == dev ? qp : NULL;
+}
+
+/*
+ * A record that holds a reference may have been made as the driver was
+ * destroying its QP; see ib_dim_qp_add(). Only a post since then rules that out.
+ */
+static bool can_be_queried(const struct ib_dim_qp *qp)
+{
+	if (!qp)
+		return COMPAT_RESTRACK_GUARDS_DESTROY;
+	return !qp->closing && (!qp->holds_restrack || ib_dim_rings_were_used(&qp->rings));
+}
+
+/*
+ * Ask the driver, and so perhaps the firmware, with dev->lock dropped. @ibqp has
+ * a record, which is still there afterwards, or the caller has a reference.
+ */
+int ib_dim_qp_query(struct ib_dim_dev *dev, struct ib_qp *ibqp, struct ib_qp_attr *attr)
+{
+	struct ib_dim_qp *qp = ib_dim_qp_find(ibqp);
+	struct ib_qp_init_attr init_attr = {};
+	int err;
+
+	lockdep_assert_held(&dev->lock);
+
+	if (!can_be_queried(qp))
+		return -ENODATA;
 	memset(attr, 0, sizeof(*attr));
-	return ib_query_qp(ibqp, attr, QUERIED_ATTRS, &init_attr);
+	if (qp)
+		ib_dim_qp_pin(qp);
+	mutex_unlock(&dev->lock);
+	err = ib_query_qp(ibqp, attr, QUERIED_ATTRS, &init_attr);
+	mutex_lock(&dev->lock);
+	if (qp)
+		ib_dim_qp_unpin(qp);
+	return err;
 }
 
 /*
@@ -104,6 +170,7 @@ void ib_dim_qp_remove(struct ib_dim_qp *qp)
 {
 	lockdep_assert_held(&qp->dev->lock);
 
+	WARN_ON_ONCE(qp->pins);
 	/* Its unreaped receives will never be counted. */
 	ib_dim_recv_ring_lose_count(qp->recv_ring);
 	ib_dim_index_del(&qp->entry);

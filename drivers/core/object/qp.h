@@ -27,6 +27,8 @@ struct ib_dim_qp {
 
 	/* The rest is under dev->lock. */
 	bool holds_restrack;		/* see ib_dim_qp_add() */
+	bool closing;			/* so it is not queried again */
+	unsigned int pins;
 	struct sockaddr_in6 iwarp_peer;	/* or a sockaddr_in */
 	struct list_head dev_node;
 };
@@ -45,7 +47,11 @@ const char *ib_dim_qp_owner(const struct ib_qp *ibqp);
 
 bool ib_dim_qp_can_be_counted(const struct ib_qp *ibqp);
 bool ib_dim_qp_is_whole(const struct ib_qp *ibqp);
-int ib_dim_qp_query(struct ib_qp *ibqp, struct ib_qp_attr *attr);
+
+void ib_dim_qp_pin(struct ib_dim_qp *qp);
+void ib_dim_qp_unpin(struct ib_dim_qp *qp);
+struct ib_dim_qp *ib_dim_qp_find_unpinned(struct ib_dim_dev *dev, const struct ib_qp *ibqp);
+int ib_dim_qp_query(struct ib_dim_dev *dev, struct ib_qp *ibqp, struct ib_qp_attr *attr);
 
 int ib_dim_qp_add(struct ib_dim_qp *qp, struct ib_qp *ibqp,
 		  const struct ib_qp_init_attr *attr, struct ib_dim_cq *send_cq,

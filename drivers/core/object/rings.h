@@ -143,6 +143,11 @@ static __always_inline void ib_dim_rings_stamp(struct ib_dim_rings *rings)
 	WRITE_ONCE(rings->polled.completed_at, jiffies);
 }
 
+static inline bool ib_dim_rings_were_used(const struct ib_dim_rings *rings)
+{
+	return atomic_read(&rings->send.posted) || atomic_read(&rings->polled.recv.posted);
+}
+
 static inline void ib_dim_recv_ring_lose_count(struct ib_dim_recv_ring *ring)
 {
 	WRITE_ONCE(ring->exact, false);

@@ -196,7 +196,7 @@ static void describe_trouble(struct ib_dim_qp *qp, struct ib_dim_row *row)
 
 /*
  * Append to @row. The caller keeps @ibqp alive. @rings is an earlier reading
- * to show, or NULL for the present one.
+ * to show, or NULL for the present one. This drops dev->lock for a while.
  */
 void ib_dim_describe_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 			const struct ib_dim_rings_state *rings,
@@ -209,7 +209,7 @@ void ib_dim_describe_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 
 	lockdep_assert_held(&dev->lock);
 
-	queried = ib_dim_qp_is_whole(ibqp) && !ib_dim_qp_query(ibqp, &attr);
+	queried = !ib_dim_qp_query(dev, ibqp, &attr);
 	describe_identity(ibqp, qp, queried ? &attr : NULL, row);
 	if (ib_dim_qp_is_whole(ibqp)) {
 		describe_cq_of_qp(ibqp->send_cq, &send_cq_keys, row);

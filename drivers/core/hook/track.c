@@ -5,6 +5,7 @@
  * as it would without ib_dim.
  */
 #include <linux/slab.h>
+#include <rdma/ib_addr.h>
 
 #include "handler.h"
 #include "health/recorder.h"
@@ -145,21 +146,40 @@ void ib_dim_track_unknown_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp)
 		search_later(dev);
 }
 
+static void note_peer(struct ib_dim_dev *dev, const struct ib_qp *ibqp,
+		      const struct sockaddr_storage *peer)
+{
+	struct ib_dim_qp *qp;
+
+	mutex_lock(&dev->lock);
+	qp = ib_dim_qp_find(ibqp);
+	if (qp)
+		ib_dim_qp_note_peer(qp, peer);
+	mutex_unlock(&dev->lock);
+}
+
 void ib_dim_track_connection(struct ib_dim_dev *dev, u32 qpn,
 			     const struct sockaddr_storage *peer)
 {
 	struct rdma_restrack_entry *res;
-	struct ib_dim_qp *qp;
 
 	res = rdma_restrack_get_byid(dev->ibdev, RDMA_RESTRACK_QP, qpn);
 	if (IS_ERR(res))
 		return;
-	mutex_lock(&dev->lock);
-	qp = ib_dim_qp_find(container_of(res, struct ib_qp, res));
-	if (qp)
-		ib_dim_qp_note_peer(qp, peer);
-	mutex_unlock(&dev->lock);
+	note_peer(dev, container_of(res, struct ib_qp, res), peer);
 	rdma_restrack_put(res);
+}
+
+/* irdma does not give a path back when it is asked. */
+void ib_dim_track_path(struct ib_dim_dev *dev, struct ib_qp *ibqp,
+		       const struct rdma_ah_attr *path)
+{
+	struct sockaddr_storage peer = {};
+
+	if (path->type != RDMA_AH_ATTR_TYPE_ROCE || !ib_dim_qp_can_be_counted(ibqp))
+		return;
+	rdma_gid2ip((struct sockaddr *)&peer, &path->grh.dgid);
+	note_peer(dev, ibqp, &peer);
 }
 
 void ib_dim_track_qp_state(struct ib_qp *ibqp, enum ib_qp_state state)

@@ -13,6 +13,8 @@ void ib_dim_track_new_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 void ib_dim_track_unknown_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp);
 void ib_dim_track_connection(struct ib_dim_dev *dev, u32 qpn,
 			     const struct sockaddr_storage *peer);
+void ib_dim_track_path(struct ib_dim_dev *dev, struct ib_qp *ibqp,
+		       const struct rdma_ah_attr *path);
 void ib_dim_track_qp_state(struct ib_qp *ibqp, enum ib_qp_state state);
 void ib_dim_untrack_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp);
 

@@ -26,6 +26,8 @@ static int wrap_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 	struct ib_dim_dev *dev = enter(ibqp->device);
 	int err = dev->driver.modify_qp(ibqp, attr, attr_mask, udata);
 
+	if (!err && (attr_mask & IB_QP_AV))
+		ib_dim_track_path(dev, ibqp, &attr->ah_attr);
 	if (!err && (attr_mask & IB_QP_STATE))
 		ib_dim_track_qp_state(ibqp, attr->qp_state);
 	leave(dev);

@@ -186,7 +186,7 @@ void ib_dim_qp_note_peer(struct ib_dim_qp *qp, const struct sockaddr_storage *pe
 {
 	lockdep_assert_held(&qp->dev->lock);
 
-	memcpy(&qp->iwarp_peer, peer, sizeof(qp->iwarp_peer));
+	memcpy(&qp->peer, peer, sizeof(qp->peer));
 }
 
 /* Without memory there is no record, and the SRQ's counts are unknown. */

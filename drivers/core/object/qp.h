@@ -29,7 +29,7 @@ struct ib_dim_qp {
 	bool holds_restrack;		/* see ib_dim_qp_add() */
 	bool closing;			/* so it is not queried again */
 	unsigned int pins;
-	struct sockaddr_in6 iwarp_peer;	/* or a sockaddr_in */
+	struct sockaddr_in6 peer;	/* or a sockaddr_in; a port only on iWARP */
 	struct list_head dev_node;
 };
 

@@ -94,8 +94,8 @@ static void describe_peer(struct ib_qp *ibqp, const struct ib_dim_qp *qp,
 	const struct rdma_ah_attr *ah = attr ? &attr->ah_attr : NULL;
 	const struct in6_addr *gid = ah ? (const void *)&ah->grh.dgid : NULL;
 
-	if (qp && qp->iwarp_peer.sin6_family)
-		ib_dim_row_printf(row, "peer", "%pISpc", &qp->iwarp_peer);
+	if (qp && qp->peer.sin6_family)
+		ib_dim_row_printf(row, "peer", qp->peer.sin6_port ? "%pISpc" : "%pISc", &qp->peer);
 	else if (ah && ipv6_addr_v4mapped(gid))
 		ib_dim_row_printf(row, "peer", "%pI4", &gid->s6_addr32[3]);
 	else if (ah && !ipv6_addr_any(gid))

@@ -78,7 +78,8 @@ struct ib_dim_row *ib_dim_snapshot_event(const struct ib_dim_event *event)
 	if (!row)
 		return NULL;
 	ib_dim_row_clear(row);
-	ib_dim_row_printf(row, "time", "%ptTZ", &event->at);
+	/* A letter straight after %p would be taken for one of its flags. */
+	ib_dim_row_printf(row, "time", "%ptT%c", &event->at, 'Z');
 	ib_dim_row_text(row, "event", event->name);
 	ib_dim_describe_qp(event->qp->dev, event->qp->ibqp, event->rings, row);
 	return row;

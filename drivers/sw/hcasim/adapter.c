@@ -1,46 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module, and switching an adapter on and off. */
+/* Switching an adapter on and off. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/module.h>
 
 #include "hcasim.h"
-
-#define MAX_RECV_SGE 32
-
-struct workqueue_struct *hcasim_workqueue;
-struct workqueue_struct *hcasim_data_workqueue;
-
-/* The attributes that follow from the family and the settings alone. */
-void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
-			     struct ib_device_attr *attr)
-{
-	const struct hcasim_settings *set = &adapter->settings;
-	const struct hcasim_family *family = adapter->family;
-
-	*attr = (struct ib_device_attr) {
-		.vendor_id = family->vendor_id,
-		.vendor_part_id = set->part_id,
-		.device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS,
-		.max_mr_size = U64_MAX,
-		.max_pd = INT_MAX,
-		.max_qp = 1 << set->log_num_qp,
-		.max_qp_wr = family->max_qp_wr,
-		.max_send_sge = set->wqe_max_sgl,
-		.max_recv_sge = min_t(u32, set->wqe_max_sgl, MAX_RECV_SGE),
-		.max_sge_rd = set->wqe_max_sgl,
-		.max_cq = 1 << set->log_num_cq,
-		.max_srq = 1 << set->log_num_srq,
-		.max_srq_wr = family->max_qp_wr,
-		.max_srq_sge = set->srq_max_sgl,
-	};
-	if (set->moderation == HCASIM_MODERATION_FROM_EVENT ||
-	    set->moderation == HCASIM_MODERATION_FROM_COMPLETION) {
-		attr->cq_caps.max_cq_moderation_count = U16_MAX;
-		attr->cq_caps.max_cq_moderation_period = family->max_cq_usecs;
-	}
-}
-EXPORT_SYMBOL_GPL(hcasim_adapter_describe);
 
 /* hcasim_rvt is loaded on demand, so that the other families need no rdmavt. */
 static const struct hcasim_engine *get_engine(struct hcasim_adapter *adapter)
@@ -136,13 +100,6 @@ static void unplug_work(struct work_struct *work)
 	mutex_unlock(&adapter->mutex);
 }
 
-/* Power off soon: the caller holds RTNL, which unregistering a device needs. */
-void hcasim_adapter_unplug(struct hcasim_adapter *adapter)
-{
-	WRITE_ONCE(adapter->unplugged, true);
-	queue_work(system_long_wq, &adapter->unplug_work);
-}
-
 void hcasim_adapter_init(struct hcasim_adapter *adapter)
 {
 	mutex_init(&adapter->mutex);
@@ -157,49 +114,3 @@ void hcasim_adapter_cleanup(struct hcasim_adapter *adapter)
 	mutex_unlock(&adapter->mutex);
 	cancel_work_sync(&adapter->unplug_work);
 }
-
-static void destroy_workqueues(void)
-{
-	if (hcasim_workqueue)
-		destroy_workqueue(hcasim_workqueue);
-	if (hcasim_data_workqueue)
-		destroy_workqueue(hcasim_data_workqueue);
-}
-
-static int __init hcasim_init(void)
-{
-	/* Storage consumers wait for these queues while reclaiming memory. */
-	const unsigned int flags = WQ_HIGHPRI | WQ_MEM_RECLAIM;
-	int err;
-
-	hcasim_workqueue = alloc_workqueue("hcasim", flags, 0);
-	hcasim_data_workqueue = alloc_workqueue("hcasim_data", flags, 0);
-	if (!hcasim_workqueue || !hcasim_data_workqueue) {
-		destroy_workqueues();
-		return -ENOMEM;
-	}
-	hcasim_debugfs_init();
-
-	config_group_init(&hcasim_subsystem.su_group);
-	mutex_init(&hcasim_subsystem.su_mutex);
-	err = configfs_register_subsystem(&hcasim_subsystem);
-	if (err) {
-		hcasim_debugfs_exit();
-		destroy_workqueues();
-	}
-	return err;
-}
-
-/* Each adapter's directory pins the module, so none is left by now. */
-static void __exit hcasim_exit(void)
-{
-	configfs_unregister_subsystem(&hcasim_subsystem);
-	hcasim_debugfs_exit();
-	destroy_workqueues();
-}
-
-module_init(hcasim_init);
-module_exit(hcasim_exit);
-
-MODULE_DESCRIPTION("Software RDMA adapter that interrupts as hardware does");
-MODULE_LICENSE("GPL");

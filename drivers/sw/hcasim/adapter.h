@@ -149,13 +149,19 @@ static inline bool hcasim_fault_names(const u32 *fault, struct ib_qp *qp)
 	       (victim == HCASIM_ALL_QPS || victim == qp->qp_num);
 }
 
+/* Power off soon: the caller holds RTNL, which unregistering a device needs. */
+static inline void hcasim_adapter_unplug(struct hcasim_adapter *adapter)
+{
+	WRITE_ONCE(adapter->unplugged, true);
+	queue_work(system_long_wq, &adapter->unplug_work);
+}
+
 void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
 			     struct ib_device_attr *attr);
 void hcasim_adapter_init(struct hcasim_adapter *adapter);
 void hcasim_adapter_cleanup(struct hcasim_adapter *adapter);
 int hcasim_adapter_power_on(struct hcasim_adapter *adapter);
 void hcasim_adapter_power_off(struct hcasim_adapter *adapter);
-void hcasim_adapter_unplug(struct hcasim_adapter *adapter);
 void hcasim_adapter_apply(struct hcasim_adapter *adapter);
 int hcasim_adapter_fire_unarmed(struct hcasim_adapter *adapter);
 

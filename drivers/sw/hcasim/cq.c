@@ -1,51 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Completion queues: rings of CQEs in the order in which they become visible. */
+/* Completion queues, as their consumer sees them. */
 #include "hcasim.h"
-
-void hcasim_cq_push(struct hcasim_cq *cq, const struct hcasim_cqe *cqe)
-{
-	u32 index;
-
-	lockdep_assert_irqs_disabled();
-	spin_lock(&cq->lock);
-	if (unlikely(cq->head - cq->tail > cq->mask)) {
-		if (!cq->overflowed)
-			queue_work(hcasim_workqueue, &cq->overflow_work);
-		cq->overflowed = true;
-		goto out;
-	}
-
-	/* A receive overtakes the acknowledgements that are still under way. */
-	for (index = cq->head++; index != cq->tail; index--) {
-		struct hcasim_cqe *before = hcasim_cqe(cq, index - 1);
-
-		if (before->visible_at_ns <= cqe->visible_at_ns)
-			break;
-		*hcasim_cqe(cq, index) = *before;
-	}
-	*hcasim_cqe(cq, index) = *cqe;
-	hcasim_event_schedule(cq);
-out:
-	spin_unlock(&cq->lock);
-}
-
-/* Count the CQEs that a poll would find, reading the clock once at most. */
-u32 hcasim_cq_nr_visible(struct hcasim_cq *cq, u32 limit)
-{
-	u32 count = min(limit, cq->head - cq->tail);
-	u32 visible = 0;
-
-	lockdep_assert_held(&cq->lock);
-	if (!count ||
-	    hcasim_cqe(cq, cq->tail + count - 1)->visible_at_ns <= cq->clock_ns)
-		return count;
-
-	cq->clock_ns = ktime_get_ns();
-	while (visible < count &&
-	       hcasim_cqe(cq, cq->tail + visible)->visible_at_ns <= cq->clock_ns)
-		visible++;
-	return visible;
-}
 
 static void reap(const struct hcasim_cqe *cqe, struct ib_wc *wc)
 {
@@ -88,24 +43,6 @@ static int hcasim_poll_cq(struct ib_cq *ibcq, int budget, struct ib_wc *wc)
 		cq->first_new = cq->tail;
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return count;
-}
-
-/* Remove the CQEs of a QP that is being reset or destroyed. */
-void hcasim_cq_purge(struct hcasim_cq *cq, struct hcasim_qp *qp)
-{
-	u32 index, kept, first_new;
-
-	spin_lock_irq(&cq->lock);
-	first_new = cq->first_new;
-	kept = cq->tail;
-	for (index = cq->tail; index != cq->head; index++) {
-		if (hcasim_cqe(cq, index)->qp != qp)
-			*hcasim_cqe(cq, kept++) = *hcasim_cqe(cq, index);
-		else if ((s32)(index - first_new) < 0)
-			cq->first_new--;
-	}
-	cq->head = kept;
-	spin_unlock_irq(&cq->lock);
 }
 
 /* A completion was lost, so no QP that uses the CQ can be trusted any more. */

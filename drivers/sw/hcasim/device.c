@@ -17,11 +17,6 @@ struct hcasim_pd {
 	struct ib_pd ibpd;
 };
 
-bool hcasim_dev_link_is_up(struct hcasim_dev *dev)
-{
-	return netif_running(dev->netdev);
-}
-
 static int hcasim_query_device(struct ib_device *ibdev,
 			       struct ib_device_attr *attr,
 			       struct ib_udata *udata)

@@ -2,6 +2,8 @@
 /* The adapters that hcasim can pass for. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/export.h>
+
 #include "adapter.h"
 #include "hermon_profile.h"
 
@@ -9,6 +11,8 @@
 #define MELLANOX_OUI 0x02c9
 #define INTEL_OPA_OUI 0x1175
 #define NETEFFECT_PCI_VENDOR 0x1678
+
+#define MAX_RECV_SGE 32
 
 #define COMMON_DEFAULTS(id)		\
 	.family = (id),			\
@@ -133,3 +137,34 @@ const struct hcasim_family hcasim_families[HCASIM_NR_FAMILIES] = {
 		},
 	},
 };
+
+/* The attributes that follow from the family and the settings alone. */
+void hcasim_adapter_describe(const struct hcasim_adapter *adapter,
+			     struct ib_device_attr *attr)
+{
+	const struct hcasim_settings *set = &adapter->settings;
+	const struct hcasim_family *family = adapter->family;
+
+	*attr = (struct ib_device_attr) {
+		.vendor_id = family->vendor_id,
+		.vendor_part_id = set->part_id,
+		.device_cap_flags = IB_DEVICE_MEM_MGT_EXTENSIONS,
+		.max_mr_size = U64_MAX,
+		.max_pd = INT_MAX,
+		.max_qp = 1 << set->log_num_qp,
+		.max_qp_wr = family->max_qp_wr,
+		.max_send_sge = set->wqe_max_sgl,
+		.max_recv_sge = min_t(u32, set->wqe_max_sgl, MAX_RECV_SGE),
+		.max_sge_rd = set->wqe_max_sgl,
+		.max_cq = 1 << set->log_num_cq,
+		.max_srq = 1 << set->log_num_srq,
+		.max_srq_wr = family->max_qp_wr,
+		.max_srq_sge = set->srq_max_sgl,
+	};
+	if (set->moderation == HCASIM_MODERATION_FROM_EVENT ||
+	    set->moderation == HCASIM_MODERATION_FROM_COMPLETION) {
+		attr->cq_caps.max_cq_moderation_count = U16_MAX;
+		attr->cq_caps.max_cq_moderation_period = family->max_cq_usecs;
+	}
+}
+EXPORT_SYMBOL_GPL(hcasim_adapter_describe);

@@ -275,6 +275,29 @@ static inline struct hcasim_cqe *hcasim_cqe(struct hcasim_cq *cq, u32 index)
 	return &cq->ring[index & cq->mask];
 }
 
+static inline bool hcasim_dev_link_is_up(struct hcasim_dev *dev)
+{
+	return netif_running(dev->netdev);
+}
+
+/* Count the CQEs that a poll would find, reading the clock once at most. */
+static inline u32 hcasim_cq_nr_visible(struct hcasim_cq *cq, u32 limit)
+{
+	u32 count = min(limit, cq->head - cq->tail);
+	u32 visible = 0;
+
+	lockdep_assert_held(&cq->lock);
+	if (!count ||
+	    hcasim_cqe(cq, cq->tail + count - 1)->visible_at_ns <= cq->clock_ns)
+		return count;
+
+	cq->clock_ns = ktime_get_ns();
+	while (visible < count &&
+	       hcasim_cqe(cq, cq->tail + visible)->visible_at_ns <= cq->clock_ns)
+		visible++;
+	return visible;
+}
+
 /* Returns the number of bytes that the SGEs describe. */
 static inline u64 hcasim_copy_sges(struct ib_sge *to, const struct ib_sge *from,
 				   int count)
@@ -311,18 +334,18 @@ static inline bool hcasim_fault_take(u32 *fault)
 	return false;
 }
 
-/* adapter.c */
+/* workqueue.c */
 extern struct workqueue_struct *hcasim_workqueue;
 /* For work that is flushed under dev->mutex, which the other queue's work takes. */
 extern struct workqueue_struct *hcasim_data_workqueue;
-
-/* device.c */
-bool hcasim_dev_link_is_up(struct hcasim_dev *dev);
+int hcasim_workqueues_create(void);
+void hcasim_workqueues_destroy(void);
 
 /* cq.c */
 void hcasim_cq_set_ops(struct hcasim_dev *dev);
+
+/* cqe.c */
 void hcasim_cq_push(struct hcasim_cq *cq, const struct hcasim_cqe *cqe);
-u32 hcasim_cq_nr_visible(struct hcasim_cq *cq, u32 limit);
 void hcasim_cq_purge(struct hcasim_cq *cq, struct hcasim_qp *qp);
 
 /* event.c */
@@ -343,12 +366,13 @@ void hcasim_cursor_close(struct hcasim_cursor *cursor);
 
 /* qp.c */
 extern const struct ib_device_ops hcasim_qp_ops;
-int hcasim_wq_init(struct hcasim_wq *wq, u32 size, u32 max_sge, size_t header);
-void hcasim_qp_put(struct hcasim_qp *qp);
-void hcasim_qp_set_state(struct hcasim_qp *qp, enum ib_qp_state state);
 void hcasim_qp_pair(struct hcasim_qp *a, struct hcasim_qp *b);
 void hcasim_qp_close(struct hcasim_qp *qp);
 void hcasim_qp_abort(struct hcasim_qp *qp, enum ib_event_type event);
+
+/* qp_state.c */
+void hcasim_qp_put(struct hcasim_qp *qp);
+void hcasim_qp_set_state(struct hcasim_qp *qp, enum ib_qp_state state);
 void hcasim_qp_fail(struct hcasim_qp *qp);
 void hcasim_qp_fail_remotely(struct hcasim_qp *qp, enum ib_event_type event);
 
@@ -359,6 +383,7 @@ void hcasim_send_resume(struct hcasim_qp *qp);
 
 /* recv.c */
 extern const struct ib_device_ops hcasim_recv_ops;
+int hcasim_wq_init(struct hcasim_wq *wq, u32 size, u32 max_sge, size_t header);
 bool hcasim_recv_ready(struct hcasim_qp *qp);
 enum ib_wc_status hcasim_recv_deliver(struct hcasim_qp *qp,
 				      struct hcasim_message *message);

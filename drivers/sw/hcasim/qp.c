@@ -7,29 +7,6 @@ static struct hcasim_dev *qp_dev(struct hcasim_qp *qp)
 	return to_hcasim(qp->ibqp.device);
 }
 
-void hcasim_qp_put(struct hcasim_qp *qp)
-{
-	if (refcount_dec_and_test(&qp->refs))
-		complete(&qp->released);
-}
-
-static void write_state(struct hcasim_qp *qp, enum ib_qp_state state)
-{
-	lockdep_assert_held(&qp->sq.lock);
-	spin_lock(&qp->rq->lock);
-	qp->state = state;
-	spin_unlock(&qp->rq->lock);
-}
-
-/* Only RESET leads out of ERR, even if the data path got there just now. */
-void hcasim_qp_set_state(struct hcasim_qp *qp, enum ib_qp_state state)
-{
-	spin_lock_irq(&qp->sq.lock);
-	if (qp->state != IB_QPS_ERR || state == IB_QPS_RESET)
-		write_state(qp, state);
-	spin_unlock_irq(&qp->sq.lock);
-}
-
 static void set_peer(struct hcasim_qp *qp, struct hcasim_qp *peer)
 {
 	lockdep_assert_held(&qp_dev(qp)->mutex);
@@ -124,24 +101,6 @@ static void failure_work(struct work_struct *work)
 	if (failed)
 		hcasim_qp_close(qp);
 	mutex_unlock(&dev->mutex);
-}
-
-/* One of the QP's own requests has failed, as its CQE will say. */
-void hcasim_qp_fail(struct hcasim_qp *qp)
-{
-	write_state(qp, IB_QPS_ERR);
-	WRITE_ONCE(qp->failed, true);
-	queue_work(hcasim_workqueue, &qp->failure_work);
-}
-
-/* The QP could not do what its peer asked. */
-void hcasim_qp_fail_remotely(struct hcasim_qp *qp, enum ib_event_type event)
-{
-	lockdep_assert_held(&qp->rq->lock);
-	WRITE_ONCE(qp->failed, true);
-	qp->report_failure = true;
-	qp->failure_event = event;
-	queue_work(hcasim_workqueue, &qp->failure_work);
 }
 
 static void empty_rings(struct hcasim_qp *qp)
@@ -302,17 +261,6 @@ static int hcasim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 		.qp_type = ibqp->qp_type,
 	};
 	return 0;
-}
-
-/* The caller initialises the lock, so that each kind of ring has its class. */
-int hcasim_wq_init(struct hcasim_wq *wq, u32 size, u32 max_sge, size_t header)
-{
-	INIT_LIST_HEAD(&wq->waiters);
-	wq->size = roundup_pow_of_two(max(size, 1U));
-	wq->max_sge = max_sge;
-	wq->stride = header + max_sge * sizeof(struct ib_sge);
-	wq->ring = kvmalloc_array(wq->size, wq->stride, GFP_KERNEL);
-	return wq->ring ? 0 : -ENOMEM;
 }
 
 static int check_init_attr(struct hcasim_dev *dev, struct ib_qp_init_attr *init)

@@ -2,6 +2,17 @@
 /* Receive queues, private and shared. */
 #include "hcasim.h"
 
+/* The caller initialises the lock, so that each kind of ring has its class. */
+int hcasim_wq_init(struct hcasim_wq *wq, u32 size, u32 max_sge, size_t header)
+{
+	INIT_LIST_HEAD(&wq->waiters);
+	wq->size = roundup_pow_of_two(max(size, 1U));
+	wq->max_sge = max_sge;
+	wq->stride = header + max_sge * sizeof(struct ib_sge);
+	wq->ring = kvmalloc_array(wq->size, wq->stride, GFP_KERNEL);
+	return wq->ring ? 0 : -ENOMEM;
+}
+
 static void complete_recv(struct hcasim_qp *qp, struct hcasim_cqe *cqe)
 {
 	struct hcasim_recv_wqe *wqe = hcasim_wqe(qp->rq, qp->rq->completed++);

@@ -25,6 +25,7 @@ enum hcasim_arming {
 	HCASIM_ARMING_COUNT,
 	HCASIM_ARMING_REPORT_UNARMED,
 	HCASIM_ARMING_REPORT_EVENT,
+	HCASIM_ARMING_REPORT_LATCHED,
 };
 
 enum hcasim_event_context {
@@ -85,6 +86,8 @@ struct hcasim_settings {
 	u32 link_latency_ns;
 	u32 link_rate_mbps;
 	u32 modify_cq_usecs;
+	u32 query_qp_usecs;
+	u32 hide_path;
 	u32 cq_count;
 	u32 cq_usecs;
 	struct hcasim_faults faults;
@@ -99,6 +102,7 @@ struct hcasim_family {
 	bool one_vector;
 	bool raw_packet;
 	bool no_empty_events;	/* no event once every CQE has been polled */
+	bool gsi_has_twin;	/* in whose name its sends complete */
 	u16 max_cq_usecs;
 	u32 max_qp_wr;
 	/* Optional: refuse settings that the hardware could not have. */

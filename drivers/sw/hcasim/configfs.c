@@ -33,6 +33,7 @@ static const char *const arming_words[] = {
 	[HCASIM_ARMING_COUNT] = "count",
 	[HCASIM_ARMING_REPORT_UNARMED] = "report_unarmed",
 	[HCASIM_ARMING_REPORT_EVENT] = "report_event",
+	[HCASIM_ARMING_REPORT_LATCHED] = "report_latched",
 	NULL
 };
 
@@ -184,6 +185,8 @@ SETTING(interrupt_mod_interval, .max = U16_MAX);
 SETTING(link_latency_ns, .max = NSEC_PER_SEC, .live = true);
 SETTING(link_rate_mbps, .min = 1, .max = 1600000, .live = true);
 SETTING(modify_cq_usecs, .max = 60 * USEC_PER_SEC, .live = true);
+SETTING(query_qp_usecs, .max = 60 * USEC_PER_SEC, .live = true);
+SETTING(hide_path, .max = 1, .live = true);
 SETTING(cq_count, .max = U16_MAX, .live = true);
 SETTING(cq_usecs, .max = U16_MAX, .live = true);
 QP_FAULT(stall);
@@ -300,6 +303,8 @@ static struct configfs_attribute *adapter_attrs[] = {
 	&attr_link_latency_ns,
 	&attr_link_rate_mbps,
 	&attr_modify_cq_usecs,
+	&attr_query_qp_usecs,
+	&attr_hide_path,
 	&attr_cq_count,
 	&attr_cq_usecs,
 	&attr_stall,

@@ -5,6 +5,7 @@
 static void reap(const struct hcasim_cqe *cqe, struct ib_wc *wc)
 {
 	struct hcasim_qp *qp = cqe->qp;
+	struct hcasim_dev *dev = to_hcasim(qp->ibqp.device);
 
 	*wc = (struct ib_wc) {
 		.wr_id = cqe->wr_id,
@@ -23,6 +24,8 @@ static void reap(const struct hcasim_cqe *cqe, struct ib_wc *wc)
 	} else {
 		/* This also frees the unsignalled requests before it. */
 		WRITE_ONCE(qp->send_reaped, cqe->sq_index + 1);
+		if (unlikely(qp->ibqp.qp_type == IB_QPT_GSI) && dev->family->gsi_has_twin)
+			wc->qp = &dev->gsi_twin;
 	}
 }
 
@@ -117,6 +120,9 @@ static int hcasim_pre_destroy_cq(struct ib_cq *ibcq)
 	dev->nr_cqs--;
 	hcasim_event_quiesce(cq);
 	mutex_unlock(&dev->mutex);
+	spin_lock_irq(&cq->lock);
+	cq->destroyed = true;
+	spin_unlock_irq(&cq->lock);
 	cancel_work_sync(&cq->overflow_work);
 	return 0;
 }

@@ -131,6 +131,7 @@ static bool take_event(struct hcasim_cq *cq)
 	hcasim_throttle_interrupt(&dev->throttle, cq->clock_ns);
 	if (hcasim_fault_take(&dev->settings->faults.drop_interrupts))
 		return false;
+	cq->latched = false;
 	cq->nr_events++;
 	return true;
 }
@@ -192,6 +193,11 @@ int hcasim_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	case HCASIM_ARMING_REPORT_EVENT:
 		arm(cq, flags, 0);
 		break;
+	case HCASIM_ARMING_REPORT_LATCHED:
+		if (!cq->latched || cq->armed)
+			arm(cq, flags, waiting);
+		cq->latched = true;
+		break;
 	case HCASIM_ARMING_REPORT_UNARMED:
 		if (report && waiting)
 			break;
@@ -227,6 +233,7 @@ int hcasim_modify_cq(struct ib_cq *ibcq, u16 count, u16 usecs)
 		return -EIO;
 
 	spin_lock_irq(&cq->lock);
+	WARN_ONCE(cq->destroyed, "modify_cq of a destroyed CQ\n");
 	cq->count = count;
 	cq->usecs = usecs;
 	hcasim_event_schedule(cq);

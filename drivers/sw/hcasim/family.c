@@ -94,6 +94,7 @@ const struct hcasim_family hcasim_families[HCASIM_NR_FAMILIES] = {
 		.vendor_id = MELLANOX_OUI,
 		.roce = true,
 		.max_cq_usecs = U16_MAX,
+		.gsi_has_twin = true,
 		.max_qp_wr = 16351,
 		.check = hermon_check,
 		.grant_sges = hermon_rc_granted_sges,

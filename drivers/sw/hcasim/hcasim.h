@@ -81,6 +81,7 @@ struct hcasim_dev {
 	struct xarray mrs;
 	u32 next_mr_index;
 	struct hcasim_throttle throttle;
+	struct ib_qp gsi_twin;	/* only its address is used */
 
 	struct mutex mutex;	/* the rest, but for the link */
 	struct xarray qps;
@@ -130,8 +131,10 @@ struct hcasim_cq {
 	u32 mask, head, tail;
 	u64 clock_ns;		/* a time that is known to have passed */
 	bool overflowed;
+	bool destroyed;
 
 	enum hcasim_armed armed;
+	bool latched;		/* the driver has armed, and seen no event since */
 	u32 first_new;		/* earlier CQEs cause no event */
 	bool forced;		/* the next event is due to fire_unarmed */
 	u16 count, usecs;	/* as modify_cq left them */
@@ -313,7 +316,7 @@ static inline u64 hcasim_copy_sges(struct ib_sge *to, const struct ib_sge *from,
 
 static inline bool hcasim_qp_is_receiving(struct hcasim_qp *qp)
 {
-	return qp->state == IB_QPS_RTS || qp->state == IB_QPS_RTR;
+	return qp->state == IB_QPS_RTS || qp->state == IB_QPS_RTR || qp->state == IB_QPS_SQE;
 }
 
 /* A cursor on @len bytes of our own memory. */

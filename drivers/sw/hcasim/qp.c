@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Queue pairs: making them, connecting them, and ending them. */
+#include <linux/delay.h>
+
 #include "hcasim.h"
 
 static struct hcasim_dev *qp_dev(struct hcasim_qp *qp)
@@ -198,7 +200,7 @@ static int modify(struct hcasim_qp *qp, struct ib_qp_attr *attr, int mask)
 	bool roce = qp_dev(qp)->family->roce;
 
 	/* iWARP has no such table, and uses SQD to ask for an orderly close. */
-	if (to > IB_QPS_ERR || to == IB_QPS_SQE ||
+	if (to > IB_QPS_ERR || (to == IB_QPS_SQE && from != to) ||
 	    (roce && !ib_modify_qp_is_ok(from, to, qp->ibqp.qp_type, mask)))
 		return -EINVAL;
 	if (roce && to == IB_QPS_SQD)
@@ -238,9 +240,15 @@ static int hcasim_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr,
 {
 	struct hcasim_dev *dev = to_hcasim(ibqp->device);
 	struct hcasim_qp *qp = to_hcasim_qp(ibqp);
+	u32 command_usecs = READ_ONCE(dev->settings->query_qp_usecs);
 
+	if (command_usecs)
+		fsleep(command_usecs);
 	mutex_lock(&dev->mutex);
+	WARN_ONCE(xa_load(&dev->qps, ibqp->qp_num) != qp, "query_qp of a destroyed QP\n");
 	*attr = qp->attr;
+	if (READ_ONCE(dev->settings->hide_path))
+		memset(&attr->ah_attr, 0, sizeof(attr->ah_attr));
 	attr->qp_state = READ_ONCE(qp->state);
 	attr->cur_qp_state = attr->qp_state;
 	attr->qp_access_flags = qp->access;

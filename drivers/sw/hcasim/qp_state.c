@@ -28,6 +28,11 @@ void hcasim_qp_set_state(struct hcasim_qp *qp, enum ib_qp_state state)
 /* One of the QP's own requests has failed, as its CQE will say. */
 void hcasim_qp_fail(struct hcasim_qp *qp)
 {
+	/* An unreliable QP only stops sending, until its owner moves it back. */
+	if (qp->ibqp.qp_type != IB_QPT_RC) {
+		write_state(qp, IB_QPS_SQE);
+		return;
+	}
 	write_state(qp, IB_QPS_ERR);
 	WRITE_ONCE(qp->failed, true);
 	queue_work(hcasim_workqueue, &qp->failure_work);

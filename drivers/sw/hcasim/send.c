@@ -180,7 +180,7 @@ static int execute(struct transfer *t)
 	struct hcasim_qp *qp = t->qp;
 	struct hcasim_settings *set = hcasim_settings(qp->ibqp.device);
 
-	if (unlikely(qp->state == IB_QPS_ERR)) {
+	if (unlikely(qp->state == IB_QPS_ERR || qp->state == IB_QPS_SQE)) {
 		/* A QP with an SRQ is drained through its send queue alone. */
 		t->trip.answered_at_ns = max(t->trip.answered_at_ns,
 					     READ_ONCE(qp->last_recv_at_ns));
@@ -270,7 +270,7 @@ static int check_request(struct hcasim_qp *qp, const struct ib_send_wr *wr)
 	if (wr->opcode == IB_WR_RDMA_READ_WITH_INV && !wr->num_sge)
 		return -EINVAL;
 	/* In ERR anything is flushed: ib_drain_sq() posts a write to any QP. */
-	if (qp->state != IB_QPS_ERR &&
+	if (qp->state != IB_QPS_ERR && qp->state != IB_QPS_SQE &&
 	    (qp->state != IB_QPS_RTS ||
 	     (qp->ibqp.qp_type != IB_QPT_RC && wr->opcode != IB_WR_SEND)))
 		return -EINVAL;

@@ -79,14 +79,22 @@ static int wrap_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
 	return polled;
 }
 
+/* ib_alloc_cq() arms a new CQ once, before anyone else can know of it. It may sleep. */
+static bool is_being_allocated(const struct ib_cq *ibcq)
+{
+	return ibcq->wc && !ibcq->res.valid && !atomic_read(&ibcq->usecnt);
+}
+
 static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
 				       enum ib_cq_notify_flags flags)
 {
 	struct ib_dim_dev *dev = enter(ibcq->device);
 	int ret;
 
-	if (flags == IB_CQ_NEXT_COMP)
+	if (flags == IB_CQ_NEXT_COMP && is_being_allocated(ibcq)) {
 		ib_dim_switch_check_new_cq(dev, ibcq);
+		ib_dim_track_new_cq(dev, ibcq);
+	}
 	ret = dev->driver.req_notify_cq(ibcq, flags);
 	leave(dev);
 	return ret;

@@ -68,8 +68,7 @@ void ib_dim_hook(struct ib_dim_dev *dev)
 	wrap(dev, &ib_dim_constructor_wrappers);
 
 	ib_dim_switch_borrow(dev);
-	/* Only now, so that no QP can go without our noticing. */
-	ib_dim_track_all(dev);
+	ib_dim_track_start(dev);
 }
 
 /*

@@ -11,6 +11,7 @@ struct ib_dim_hooked_dev {
 	struct ib_dim_watched_dev wdev;
 	int __percpu *callers;		/* that may sleep in a wrapper, summed over CPUs */
 	struct delayed_work search;	/* for QPs that came or went unnoticed */
+	bool wrapped;			/* in full; under dev->lock */
 	bool found_use_cq_dim;
 };
 

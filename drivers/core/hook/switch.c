@@ -19,13 +19,10 @@ void ib_dim_switch_return(struct ib_dim_dev *dev)
 	dev->ibdev->use_cq_dim = to_hdev(dev)->found_use_cq_dim;
 }
 
-/*
- * ib_alloc_cq() arms a new CQ once, before anyone else can know of it. If it has
- * just given the CQ a DIM only because we hold the switch on, take that away.
- */
+/* If ib_core has just given a CQ a DIM only because we hold the switch on, take it away. */
 void ib_dim_switch_check_new_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
 {
-	if (to_hdev(dev)->found_use_cq_dim || ibcq->res.valid || atomic_read(&ibcq->usecnt))
+	if (to_hdev(dev)->found_use_cq_dim)
 		return;
 	kfree(ibcq->dim);
 	ibcq->dim = NULL;

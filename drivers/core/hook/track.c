@@ -28,21 +28,31 @@ static_assert(sizeof(struct ib_dim_watched_cq) <= SZ_2K);
 static_assert(sizeof(struct ib_dim_watched_qp) <= SZ_512);
 #endif
 
-/* Find or make the record of a CQ that the caller keeps alive. */
-struct ib_dim_cq *ib_dim_track_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
+static struct ib_dim_cq *record_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq, bool is_new)
 {
-	struct ib_dim_cq *cq = ib_dim_cq_find(ibcq);
-	struct ib_dim_watched_cq *wcq;
+	struct ib_dim_watched_cq *wcq = dev->leaving ? NULL : kzalloc(sizeof(*wcq), GFP_KERNEL);
 
-	if (cq)
-		return cq;
-	wcq = kzalloc(sizeof(*wcq), GFP_KERNEL);
 	if (!wcq)
 		return NULL;
 	ib_dim_watchdog_init_cq(wcq);
-	ib_dim_moderate_init_cq(&wcq->mcq, ibcq);
+	ib_dim_moderate_init_cq(&wcq->mcq, ibcq, is_new);
 	ib_dim_cq_add(&wcq->mcq.cq, dev, ibcq);
 	return &wcq->mcq.cq;
+}
+
+/* Find or make the record of a CQ that the caller keeps alive. */
+struct ib_dim_cq *ib_dim_track_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
+{
+	return ib_dim_cq_find(ibcq) ?: record_cq(dev, ibcq, false);
+}
+
+/* From inside ib_alloc_cq(), so that whatever its consumer sets will be seen. */
+void ib_dim_track_new_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
+{
+	mutex_lock(&dev->lock);
+	if (to_hdev(dev)->wrapped && !ib_dim_cq_find(ibcq))
+		record_cq(dev, ibcq, true);
+	mutex_unlock(&dev->lock);
 }
 
 void ib_dim_untrack_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq)
@@ -256,10 +266,10 @@ static void release_destroyed_qps(struct ib_dim_dev *dev)
 	}
 }
 
-void ib_dim_track_all(struct ib_dim_dev *dev)
+static void track_all(struct ib_dim_dev *dev)
 {
 	mutex_lock(&dev->lock);
-	if (!dev->leaving) {
+	if (to_hdev(dev)->wrapped && !dev->leaving) {
 		adopt_unknown_qps(dev);
 		release_destroyed_qps(dev);
 	}
@@ -268,12 +278,22 @@ void ib_dim_track_all(struct ib_dim_dev *dev)
 
 static void search(struct work_struct *work)
 {
-	ib_dim_track_all(&container_of(work, struct ib_dim_hooked_dev, search.work)->wdev.mdev.dev);
+	track_all(&container_of(work, struct ib_dim_hooked_dev, search.work)->wdev.mdev.dev);
 }
 
 void ib_dim_track_init(struct ib_dim_hooked_dev *hdev)
 {
 	INIT_DELAYED_WORK(&hdev->search, search);
+}
+
+/* Every wrapper is in place, so no object can go without our noticing. */
+void ib_dim_track_start(struct ib_dim_dev *dev)
+{
+	mutex_lock(&dev->lock);
+	to_hdev(dev)->wrapped = true;
+	ib_dim_moderate_follow_switch(to_mdev(dev));
+	mutex_unlock(&dev->lock);
+	track_all(dev);
 }
 
 /* The device is leaving, and its wrappers are still in place. */

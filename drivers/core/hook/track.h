@@ -6,6 +6,7 @@
 
 /* Needs dev->lock; the others take it. */
 struct ib_dim_cq *ib_dim_track_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq);
+void ib_dim_track_new_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 void ib_dim_untrack_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 
 void ib_dim_track_new_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
@@ -22,7 +23,7 @@ void ib_dim_track_new_srq(struct ib_dim_dev *dev, struct ib_srq *ibsrq, u32 size
 void ib_dim_untrack_srq(struct ib_dim_dev *dev, struct ib_srq *ibsrq);
 
 void ib_dim_track_init(struct ib_dim_hooked_dev *hdev);
-void ib_dim_track_all(struct ib_dim_dev *dev);
+void ib_dim_track_start(struct ib_dim_dev *dev);
 void ib_dim_untrack_all(struct ib_dim_dev *dev);
 void ib_dim_track_stop(struct ib_dim_dev *dev);
 

@@ -25,11 +25,13 @@ static int program(struct ib_dim_moderated_cq *mcq, struct ib_dim_hw_setting set
 
 	hw->commands++;
 	err = mcq->cq.dev->driver.modify_cq(mcq->cq.ibcq, setting.count, setting.usecs);
-	if (err)
+	if (err) {
 		hw->failures++;
-	else
-		hw->programmed = setting;
-	return err;
+		return err;
+	}
+	hw->programmed = setting;
+	hw->known = true;
+	return 0;
 }
 
 static void restore_consumers_setting(struct ib_dim_moderated_cq *mcq)
@@ -78,8 +80,9 @@ static void apply_wanted(struct work_struct *work)
 	spin_unlock_irq(&mcq->lock);
 }
 
-void ib_dim_hardware_init(struct ib_dim_moderated_cq *mcq)
+void ib_dim_hardware_init(struct ib_dim_moderated_cq *mcq, bool is_new)
 {
+	mcq->hw.known = is_new;
 	mutex_init(&mcq->hw.lock);
 	INIT_DELAYED_WORK(&mcq->hw.work, apply_wanted);
 }
@@ -121,10 +124,22 @@ static bool can_moderate(const struct ib_dim_dev *dev)
 	       dev->ibdev->attrs.cq_caps.max_cq_moderation_period;
 }
 
+/*
+ * A CQ older than ib_dim may have a setting of its consumer's, which could not
+ * be put back. But ib_core refuses one for a pool CQ, and its DIM overwrites it.
+ */
+static bool can_be_restored(const struct ib_dim_moderated_cq *mcq)
+{
+	return READ_ONCE(mcq->hw.known) || mcq->cq.ibcq->shared || mcq->kernel_dim;
+}
+
+/* @mcq is NULL for a CQ that has no record yet. */
 bool ib_dim_hardware_can_serve(const struct ib_dim_dev *dev,
+			       const struct ib_dim_moderated_cq *mcq,
 			       const struct ib_dim_settings *settings)
 {
-	return can_moderate(dev) && settings->actuator == IB_DIM_ACTUATOR_AUTO &&
+	return can_moderate(dev) && (!mcq || can_be_restored(mcq)) &&
+	       settings->actuator == IB_DIM_ACTUATOR_AUTO &&
 	       ib_dim_policy_suits_hardware(settings->policy);
 }
 
@@ -151,8 +166,8 @@ static void take_from_kernel_dim(struct ib_dim_moderated_cq *mcq)
 	mcq->hw.taken = true;
 	ib_dim_kernel_dim_park(mcq);
 	/* Whatever it can have programmed would add to our holds. */
-	mcq->hw.dirty = can_moderate(mcq->cq.dev) ||
-		       !same(mcq->hw.programmed, unmoderated);
+	mcq->hw.dirty = mcq->hw.known ? !same(mcq->hw.programmed, mcq->hw.consumers) :
+					can_moderate(mcq->cq.dev);
 	restore_consumers_setting(mcq);
 	mutex_unlock(&mcq->hw.lock);
 }
@@ -192,7 +207,7 @@ void ib_dim_hardware_configure(struct ib_dim_moderated_cq *mcq,
 
 	spin_lock_irq(&mcq->lock);
 	mcq->hw.next_command_at = jiffies;
-	mcq->hw.in_use = ib_dim_hardware_can_serve(mcq->cq.dev, settings);
+	mcq->hw.in_use = ib_dim_hardware_can_serve(mcq->cq.dev, mcq, settings);
 	spin_unlock_irq(&mcq->lock);
 }
 
@@ -213,6 +228,7 @@ int ib_dim_hardware_foreign_request(struct ib_dim_moderated_cq *mcq, u16 count, 
 	if (err)
 		goto out;
 	hw->programmed = setting;
+	hw->known = true;
 	hw->dirty = false;
 	if (!from_dim)
 		hw->consumers = setting;

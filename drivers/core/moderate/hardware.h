@@ -4,8 +4,9 @@
 
 #include "state.h"
 
-void ib_dim_hardware_init(struct ib_dim_moderated_cq *mcq);
+void ib_dim_hardware_init(struct ib_dim_moderated_cq *mcq, bool is_new);
 bool ib_dim_hardware_can_serve(const struct ib_dim_dev *dev,
+			       const struct ib_dim_moderated_cq *mcq,
 			       const struct ib_dim_settings *settings);
 void ib_dim_hardware_configure(struct ib_dim_moderated_cq *mcq,
 			       const struct ib_dim_settings *settings);

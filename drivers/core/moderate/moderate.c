@@ -21,7 +21,7 @@ struct ib_dim_settings ib_dim_effective_settings(const struct ib_dim_moderated_d
 		settings.policy = IB_DIM_POLICY_OFF;
 	/* With no way to hold, the kernel's own DIM is better than nothing. */
 	if (settings.policy != IB_DIM_POLICY_OFF && !ib_dim_timers_are_precise() &&
-	    !ib_dim_hardware_can_serve(&mdev->dev, &settings))
+	    !ib_dim_hardware_can_serve(&mdev->dev, mcq, &settings))
 		settings.policy = IB_DIM_POLICY_OBSERVE;
 	return settings;
 }
@@ -66,8 +66,8 @@ static void set_attached(struct ib_dim_moderated_cq *mcq, bool attached)
 	spin_unlock_irq(&mcq->lock);
 }
 
-/* @mcq is zeroed, and not yet in the index. */
-void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq)
+/* @mcq is zeroed, and not yet in the index. @is_new: nobody has used @ibcq yet. */
+void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq, bool is_new)
 {
 	mcq->kernel_dim = ibcq->dim;
 	/* Where a worker polls, the one that posts is as a rule the poller, answering. */
@@ -75,7 +75,7 @@ void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq
 	ib_dim_sample_at(mcq, U64_MAX, U64_MAX);
 	spin_lock_init(&mcq->lock);
 	ib_dim_hold_init(mcq);
-	ib_dim_hardware_init(mcq);
+	ib_dim_hardware_init(mcq, is_new);
 }
 
 /* On a CQ that has no QP, the settings take effect with the first. */

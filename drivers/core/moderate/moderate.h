@@ -34,7 +34,7 @@ void ib_dim_moderate_configure_dev(struct ib_dim_moderated_dev *mdev,
 				   const struct ib_dim_settings *change);
 void ib_dim_moderate_follow_switch(struct ib_dim_moderated_dev *mdev);
 
-void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq);
+void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq, bool is_new);
 void ib_dim_moderate_configure_cq(struct ib_dim_moderated_cq *mcq,
 				  const struct ib_dim_settings *own);
 void ib_dim_moderate_attach(struct ib_dim_moderated_cq *mcq);

@@ -80,6 +80,7 @@ struct ib_dim_hardware {
 
 	struct mutex lock;		/* guards the rest */
 	bool taken;			/* the kernel's DIM may not program it */
+	bool known;			/* @programmed is true: no driver can be asked */
 	bool dirty;			/* it holds a setting of ours */
 	struct ib_dim_hw_setting programmed;
 	struct ib_dim_hw_setting consumers;

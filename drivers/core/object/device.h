@@ -10,10 +10,10 @@
  *
  * Lifetime
  *
- * ib_dim keeps a record of each kernel QP, of each CQ that such a QP has used,
- * and of each new SRQ. A record is unindexed by the wrapper of the verb that
- * destroys its object, and freed once every task has slept (grace.c). So code
- * that does not sleep may use any record that it finds, with no lock. That
+ * ib_dim keeps a record of each kernel QP, of each CQ that is new or that such a
+ * QP has used, and of each new SRQ. A record is unindexed by the wrapper of the
+ * verb that destroys its object, and freed once every task has slept (grace.c).
+ * So code that does not sleep may use any record that it finds, with no lock. That
  * covers a post whose completion lets its QP be destroyed before it returns.
  * Where spinlocks sleep, ib_dim_atomic_begin() makes up for it.
  *

@@ -3,6 +3,7 @@
 #include <linux/debugfs.h>
 #include <linux/slab.h>
 
+#include "absent.h"
 #include "client.h"
 #include "control.h"
 #include "health/recorder.h"
@@ -38,7 +39,6 @@ static struct client_dev *dev_alloc(struct ib_device *ibdev)
 		kfree(cdev);
 		return NULL;
 	}
-	ib_dim_moderate_init_dev(&cdev->hdev.wdev.mdev, &ib_dim_defaults);
 	ib_dim_watchdog_init_dev(&cdev->hdev.wdev);
 	ib_dim_recorder_init(to_dev(cdev), ib_dim_control_report);
 	return cdev;
@@ -59,13 +59,17 @@ static void remove_files(struct client_dev *cdev)
 static int dev_add(struct ib_device *ibdev)
 {
 	struct client_dev *cdev = dev_alloc(ibdev);
+	struct ib_dim_choices choices;
 
 	if (!cdev) {
 		ibdev_warn(ibdev, "ib_dim: out of memory; the device stays unmoderated\n");
 		return -ENOMEM;
 	}
+	if (!ib_dim_absent_recall(ibdev, &choices))
+		choices = (struct ib_dim_choices) { ib_dim_defaults, ib_dim_switch_find(ibdev) };
+	ib_dim_moderate_init_dev(&cdev->hdev.wdev.mdev, &choices.settings);
 	ib_set_client_data(ibdev, &ib_dim_client, cdev);
-	ib_dim_hook(to_dev(cdev));
+	ib_dim_hook(to_dev(cdev), choices.position);
 	ib_dim_dev_publish(to_dev(cdev));
 	ib_dim_watchdog_run_soon(to_dev(cdev));
 	add_files(cdev);
@@ -76,11 +80,14 @@ static void dev_remove(struct ib_device *ibdev, void *client_data)
 {
 	struct client_dev *cdev = client_data;
 	struct ib_dim_dev *dev = to_dev(cdev);
+	struct ib_dim_choices choices;
 
 	remove_files(cdev);
 	ib_dim_dev_withdraw(dev);
-	ib_dim_unhook(dev);
+	choices.position = ib_dim_unhook(dev);
 	ib_dim_watchdog_stop(dev);
+	choices.settings = *ib_dim_dev_settings(dev);
+	ib_dim_absent_remember(ibdev, &choices);
 
 	ib_dim_recorder_free(dev);
 	ib_dim_hook_free(&cdev->hdev);

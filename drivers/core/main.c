@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
+#include "absent.h"
 #include "client.h"
 #include "control.h"
 #include "moderate/state.h"
@@ -12,6 +13,7 @@
 static void finish(void)
 {
 	ib_dim_vendor_exit();
+	ib_dim_absent_forget_all();
 	/* A device's record is freed only after its wrappers have all returned. */
 	ib_dim_flush_frees();
 	ib_dim_debugfs_exit();

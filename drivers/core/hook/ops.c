@@ -9,7 +9,6 @@
 #include "datapath.h"
 #include "object/grace.h"
 #include "ops.h"
-#include "switch.h"
 #include "track.h"
 #include "verbs.h"
 
@@ -56,7 +55,7 @@ static void unwrap(struct ib_dim_dev *dev, const struct ib_device_ops *wrappers)
 	copy_ops(dev, wrappers, &dev->driver);
 }
 
-void ib_dim_hook(struct ib_dim_dev *dev)
+void ib_dim_hook(struct ib_dim_dev *dev, struct ib_dim_switch position)
 {
 	/* A caller that finds a wrapper must find the device's record. */
 	synchronize_rcu();
@@ -67,7 +66,7 @@ void ib_dim_hook(struct ib_dim_dev *dev)
 	synchronize_rcu();
 	wrap(dev, &ib_dim_constructor_wrappers);
 
-	ib_dim_switch_borrow(dev);
+	ib_dim_switch_take(dev, position);
 	ib_dim_track_start(dev);
 }
 
@@ -80,11 +79,15 @@ void ib_dim_hook(struct ib_dim_dev *dev)
  * The records leave the index then too, for once the wrappers are off an
  * address could be reused without our knowing. A wrapper may be asleep in a
  * modify_cq, so the CQs' records are freed only once all have returned.
+ *
+ * Return: how the adaptive-moderation switch stood.
  */
-void ib_dim_unhook(struct ib_dim_dev *dev)
+struct ib_dim_switch ib_dim_unhook(struct ib_dim_dev *dev)
 {
+	struct ib_dim_switch position;
+
 	ib_dim_untrack_all(dev);
-	ib_dim_switch_return(dev);
+	position = ib_dim_switch_return(dev);
 
 	unwrap(dev, &ib_dim_constructor_wrappers);
 	unwrap(dev, &ib_dim_datapath_wrappers);
@@ -93,6 +96,7 @@ void ib_dim_unhook(struct ib_dim_dev *dev)
 	wait_for_callers(dev);
 
 	ib_dim_track_stop(dev);
+	return position;
 }
 
 int ib_dim_hook_init(struct ib_dim_hooked_dev *hdev)

@@ -12,7 +12,7 @@ struct ib_dim_hooked_dev {
 	int __percpu *callers;		/* that may sleep in a wrapper, summed over CPUs */
 	struct delayed_work search;	/* for QPs that came or went unnoticed */
 	bool wrapped;			/* in full; under dev->lock */
-	bool found_use_cq_dim;
+	bool borrowed_switch;		/* see switch.c */
 };
 
 static inline struct ib_dim_hooked_dev *to_hdev(struct ib_dim_dev *dev)

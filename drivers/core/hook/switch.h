@@ -4,8 +4,14 @@
 
 #include "object/device.h"
 
-void ib_dim_switch_borrow(struct ib_dim_dev *dev);
-void ib_dim_switch_return(struct ib_dim_dev *dev);
+struct ib_dim_switch {
+	bool borrowed;
+	bool on;
+};
+
+struct ib_dim_switch ib_dim_switch_find(struct ib_device *ibdev);
+void ib_dim_switch_take(struct ib_dim_dev *dev, struct ib_dim_switch position);
+struct ib_dim_switch ib_dim_switch_return(struct ib_dim_dev *dev);
 void ib_dim_switch_check_new_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq);
 
 #endif /* IB_DIM_HOOK_SWITCH_H */

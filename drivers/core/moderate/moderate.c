@@ -136,7 +136,6 @@ void ib_dim_moderate_init_dev(struct ib_dim_moderated_dev *mdev,
 			      const struct ib_dim_settings *settings)
 {
 	mdev->settings = *settings;
-	mdev->switched_on = true;
 }
 
 /*

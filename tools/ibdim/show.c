@@ -77,11 +77,29 @@ static void show_row(json_object *row, void *context)
 		putchar('\n');
 }
 
+static void note_rights(json_object *device, void *withheld)
+{
+	*(bool *)withheld |= !row_has(device, "completions");
+}
+
+/* A filter on a key that the kernel withholds would match nothing, and look like good news. */
+static bool may_filter(const struct command *command)
+{
+	const struct argument *args = command->args;
+	bool withheld = false;
+
+	if (command->request != IB_DIM_CMD_QP_GET || !(args[KW_STALLED].text || args[KW_CQN].text))
+		return true;
+	return kernel_dump(IB_DIM_CMD_DEV_GET, args[KW_DEV].text, note_rights, &withheld) &&
+	       (!withheld || complain_of_rights());
+}
+
 bool run_show(const struct command *command)
 {
 	struct listing listing = { .command = command };
 
-	if (!kernel_dump(command->request, command->args[KW_DEV].text, show_row, &listing))
+	if (!may_filter(command) ||
+	    !kernel_dump(command->request, command->args[KW_DEV].text, show_row, &listing))
 		return false;
 	if (options.json)
 		puts(listing.printed ? "]" : "[]");

@@ -54,6 +54,7 @@ static enum hrtimer_restart hold_expired(struct hrtimer *timer)
 		ib_dim_idle_check_for_bystander(now_ns, now_ns - mcq->hold.began_ns);
 		release(mcq, IB_DIM_RELEASE_TIMER, now_ns);
 	} else if (mcq->hold.backstop) {
+		mcq->hold.releases[IB_DIM_RELEASE_TIMER]++;
 		end_backstop(mcq);
 	}
 	spin_unlock_irqrestore(&mcq->lock, flags);

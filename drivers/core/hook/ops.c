@@ -57,6 +57,7 @@ static void unwrap(struct ib_dim_dev *dev, const struct ib_device_ops *wrappers)
 
 void ib_dim_hook(struct ib_dim_dev *dev, struct ib_dim_switch position)
 {
+	to_hdev(dev)->taken_switch = position;
 	/* A caller that finds a wrapper must find the device's record. */
 	synchronize_rcu();
 	wrap(dev, &ib_dim_destructor_wrappers);
@@ -66,7 +67,7 @@ void ib_dim_hook(struct ib_dim_dev *dev, struct ib_dim_switch position)
 	synchronize_rcu();
 	wrap(dev, &ib_dim_constructor_wrappers);
 
-	ib_dim_switch_take(dev, position);
+	ib_dim_switch_take(dev);
 	ib_dim_track_start(dev);
 }
 

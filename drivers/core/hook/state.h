@@ -7,12 +7,18 @@
 
 #include "health/state.h"
 
+/* The device's adaptive-moderation switch; see switch.c. */
+struct ib_dim_switch {
+	bool found_on;
+	bool on;
+};
+
 struct ib_dim_hooked_dev {
 	struct ib_dim_watched_dev wdev;
 	int __percpu *callers;		/* that may sleep in a wrapper, summed over CPUs */
 	struct delayed_work search;	/* for QPs that came or went unnoticed */
 	bool wrapped;			/* in full; under dev->lock */
-	bool borrowed_switch;		/* see switch.c */
+	struct ib_dim_switch taken_switch;
 };
 
 static inline struct ib_dim_hooked_dev *to_hdev(struct ib_dim_dev *dev)

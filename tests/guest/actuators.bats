@@ -8,7 +8,7 @@
 
 # rdma_dim() steps only when the rate changes, and this load's always does.
 start_uneven_load() {
-	load_open dev=sim0 depth=16 think=random think_usecs=300 burst=16
+	load_open dev=sim0 depth=16 think=random think_usecs=300 burst=16 "$@"
 	load_start
 }
 
@@ -38,7 +38,7 @@ expect_no_commands() {
 
 @test actuators/fixed_in_hardware_and_back {
 	adapter_up sim0
-	start_uneven_load
+	start_uneven_load alloc=pool
 	same "the switch" off "$(moderation_switch sim0)"
 
 	modprobe ib_dim policy=fixed usecs=300 max_usecs=120 count=7
@@ -108,8 +108,8 @@ expect_no_commands() {
 
 @test actuators/failure_to_restore_is_reported {
 	adapter_up sim0
-	load_open dev=sim0
 	modprobe ib_dim policy=fixed
+	load_open dev=sim0
 	await_rows 2 sim0/cqs usecs=50
 	set_attributes "$HCASIM/sim0" fail_modify_cq=1
 	rmmod ib_dim
@@ -119,10 +119,13 @@ expect_no_commands() {
 
 @test actuators/slow_command_delays_no_completion {
 	adapter_up sim0 modify_cq_usecs=3000000
-	load_open dev=sim0 depth=4
 	modprobe ib_dim policy=fixed
+	load_open dev=sim0 depth=4
 	await_rows 2 sim0/cqs modify_calls=1
-	load_run count=20
+	load_run count=20 >/tmp/report
+	# The requests have all come back, and neither command has.
+	expect_rows 2 sim0/cqs usecs=0
+	check "the slowest request" "$(values max-ns /tmp/report) < 1500000000"
 	set_attributes "$HCASIM/sim0" modify_cq_usecs=0
 	rmmod ib_dim
 	expect_rows 2 sim0/cqs usecs=0 count=0
@@ -170,4 +173,62 @@ cqs_with_kernel_dim() {
 	echo 1 >/sys/class/nvme/nvme0/reset_controller
 	verified_io --size=2m
 	expect_rows + sim0/cq_stats comm=nvme_rdma held-by=hardware
+}
+
+@test actuators/a_consumers_setting_is_never_lost {
+	local old
+
+	adapter_up sim0
+	load_open dev=sim0 depth=4 cq_usecs=7
+	old=$LOAD
+	modprobe ib_dim policy=fixed
+	load_open dev=sim0 cq_usecs=9
+	await_rows 2 sim0/cqs usecs=50
+
+	# Nothing can tell what an older CQ has, so it keeps it.
+	LOAD=$old load_run count=20
+	expect_rows 2 sim0/cq_stats held-by=software 'timer-polls>0' hw-commands=0
+	rmmod ib_dim
+	expect_rows 2 sim0/cqs usecs=7
+	expect_rows 2 sim0/cqs usecs=9
+}
+
+# Only the DIM's work item passes this tracepoint.
+@test actuators/last_qp_leaves_no_work_for_the_kernels_dim {
+	local tracing=/sys/kernel/tracing
+
+	adapter_up sim0 use_cq_dim=1
+	modprobe ib_dim policy=off
+	set_attributes $tracing trace= events/rdma_core/cq_modify/enable=1
+	load_open dev=sim0 alloc=pool
+	load_close
+	load_open dev=sim0
+	load_close
+	rmmod ib_dim
+	! grep cq_modify: $tracing/trace || fail "its work ran"
+
+	start_uneven_load alloc=pool
+	wait_until grep -q cq_modify: $tracing/trace
+	load_stop
+}
+
+# Each hold that a post ended must have begun, with a decision, on the same CPU.
+@test actuators/posts_do_not_move_the_poller {
+	local tracing=/sys/kernel/tracing cpu
+
+	adapter_up sim0
+	holding_ib_dim usecs=10000 max_usecs=10000 count=3
+	set_attributes $tracing trace= events/ib_dim/ib_dim_{decide,hold}/enable=1
+	load_open dev=sim0 depth=16 think_usecs=1000
+	load_start
+	for cpu in 0 1 0 1 0 1; do
+		taskset -pc $cpu "$LOAD_PID" >/dev/null
+		await_growth 20 completions sim0/cq_stats
+	done
+	load_stop
+	awk '{ match($0, /\[[0-9]+\]/); cpu = substr($0, RSTART, RLENGTH) }
+	     { match($0, /cqn=[0-9]+/); cqn = substr($0, RSTART, RLENGTH) }
+	     /hold_now=1/ { began[cqn] = cpu }
+	     /ended_by=post/ && cqn in began { posts++; if (cpu != began[cqn]) { print; moved++ } }
+	     END { exit moved || !posts }' $tracing/trace
 }

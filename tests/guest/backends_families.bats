@@ -105,3 +105,13 @@ holds() {
 	wait_until holds
 	end_load
 }
+
+@test backends_families/irdma_generations {
+	local pair
+
+	for pair in 0x1592:E810 0x1891:E822 0x124d:E823 0x188c:E823 0x579d:E825 0x12d2:E830; do
+		family_up neteffect "part_id=${pair%:*}"
+		view dev_stats
+		expect "generation=${pair#*:}"
+	done
+}

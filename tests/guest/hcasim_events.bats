@@ -43,6 +43,7 @@ arms_as() {
 	arms_as count 3 0 1
 	arms_as report_unarmed 1 0 0
 	arms_as report_event 1 1 1
+	arms_as report_latched 1 0 1
 }
 
 @test hcasim_events/solicited_only {

@@ -178,3 +178,12 @@
 	wait_until test -s /tmp/top.err
 	same "top's last words" 'ibdim: the ib_dim module was unloaded' "$(</tmp/top.err)"
 }
+
+@test ibdim/a_user_is_not_told_that_nothing_is_stalled {
+	sim_with_load
+	start_a_stall
+	one_line_error 1 'permission denied' "${NOBODY[@]}" ibdim qp show stalled
+	one_line_error 1 'permission denied' "${NOBODY[@]}" ibdim qp show cqn 0
+	same "QPs that it may list" 2 "$("${NOBODY[@]}" ibdim qp show type RC | wc -l)"
+	end_the_stall
+}

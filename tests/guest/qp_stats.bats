@@ -104,3 +104,22 @@ rings_agree() {
 		grep "ib_dim_$event: .* cqn=$cqn " /tmp/trace
 	done
 }
+
+@test qp_stats/peer_of_a_driver_that_does_not_tell_it {
+	modprobe ib_dim
+	adapter_up sim0 family=hermon hide_path=1
+	target_up
+	host_connect nr_io_queues=1 queue_size=16
+	expect_rows 2 sim0/qp_stats comm=nvme_rdma "peer=$ADDRESS"
+}
+
+@test qp_stats/every_message_of_a_chain_is_counted {
+	local tracing=/sys/kernel/tracing
+
+	holding_ib_dim
+	adapter_up sim0
+	set_attributes $tracing trace= events/ib_dim/ib_dim_measure/enable=1
+	load_open dev=sim0 mode=stream depth=16 shuffle=1
+	load_run count=200
+	wait_until grep -q ' sends=200 ' $tracing/trace
+}

@@ -50,3 +50,42 @@
 	expect_json '.[0]."max-usecs" == 33' dev show renamed
 	one_line_error 1 'no such device' ibdim dev show sim0
 }
+
+@test rdma_tool/loading_keeps_an_admins_off {
+	adapter_up sim0 family=connectx
+	rdma dev set sim0 adaptive-moderation off
+	holding_ib_dim
+	same switch off "$(moderation_switch sim0)"
+	load_open dev=sim0 depth=4
+	load_run count=20
+	expect_rows 2 sim0/cq_stats policy=off held-usecs=0
+
+	rdma dev set sim0 adaptive-moderation on
+	await_rows 2 sim0/cq_stats policy=fixed
+}
+
+there_and_back() {
+	rdma dev set "$1" netns away
+	nsenter --net=/run/netns/away rdma dev set "$1" netns home
+}
+
+@test rdma_tool/a_move_between_namespaces_keeps_settings {
+	wait_until rdma system set netns exclusive
+	ip netns add away
+	ip netns attach home $$
+	adapter_up sim0
+	modprobe ib_dim
+	ibdim dev set sim0 policy off max-usecs 33
+	there_and_back sim0
+	expect_rows 1 sim0/dev_stats policy=off max-usecs=33 adaptive-moderation=on
+
+	rdma dev set sim0 adaptive-moderation off
+	there_and_back sim0
+	expect_rows 1 sim0/dev_stats policy=off adaptive-moderation=off
+
+	# Another device of the same name inherits nothing.
+	set_attributes "$HCASIM/sim0" power=0 power=1
+	expect_rows 1 sim0/dev_stats policy=adaptive max-usecs=200 adaptive-moderation=on
+	ip -all netns delete
+	wait_until rdma system set netns shared
+}

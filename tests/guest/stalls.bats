@@ -3,6 +3,8 @@
 # guests: 6.12 6.1
 # Naming the stuck QP, and only that one; the watchdog; the flight recorder.
 
+# shellcheck source=tests/probe/probe.sh
+. /src/tests/probe/probe.sh
 # shellcheck source=tests/guest/setup.sh
 . /src/tests/guest/setup.sh
 
@@ -37,6 +39,7 @@ open_load_and_find_client() {
 	expect_rows 0 sim0/qp_stats
 	expect_rows + sim0/flight_recorder time event=stall "lqpn=$QPN" stalled=no-response \
 		sq-outstanding=3
+	grep -E '^time [0-9-]{10}T[0-9:]{8}Z ' /sys/kernel/debug/ib_dim/sim0/flight_recorder
 }
 
 @test stalls/stuck_poller {
@@ -162,4 +165,99 @@ open_load_and_find_client() {
 	load_close
 	expect_rows 64 sim0/flight_recorder
 	expect_rows 0 sim0/flight_recorder "lqpn=$QPN"
+}
+
+@test stalls/a_driver_that_never_arms_again_is_served_by_timer {
+	expect_recoveries
+	modprobe ib_dim stall_msecs=400
+	adapter_up sim0 arming=report_latched
+	load_open dev=sim0 alloc=pool
+	set_attributes "$HCASIM/sim0" drop_interrupts=1
+	load_run count=1
+	await_rows 1 sim0/cq_stats recoveries=1
+
+	# The watchdog is out of the way, and a pool CQ outlives its QPs.
+	ibdim dev set sim0 stall-msecs 600000
+	load_run count=50 patience_msecs=5000
+	load_close
+	load dev=sim0 alloc=pool count=50 patience_msecs=5000
+	expect_rows 1 sim0/cqs events=0 armed=0
+}
+
+poll_for_ever() {
+	while probe poll cq="$SEND_CQ" n=0; do
+		pause 0.02
+	done
+}
+
+@test stalls/a_qp_that_has_left_sqe_is_well {
+	modprobe ib_dim stall_msecs=100
+	sim_up family=neteffect
+	open_pair type="$RAW_PACKET"
+	probe recv n=70
+	probe send side="$RESPONDER" len=13
+	poll_sends 1
+	expect status="$LOC_LEN_ERR"
+	expect_rows 1 sim0/qp_stats "lqpn=$RESPONDER_QPN" state=SQE
+	probe modify side="$RESPONDER" state="$RTS"
+
+	poll_for_ever &
+	await_rows 1 sim0/flight_recorder event=error
+	pause 1
+	expect_rows 0 sim0/flight_recorder event=stall
+
+	# It is still watched.
+	set_attributes "$HCASIM/sim0" stall=all
+	probe send side="$RESPONDER"
+	await_rows 1 sim0/qp_stats "lqpn=$RESPONDER_QPN" stalled=no-response
+}
+
+@test stalls/rings_that_a_driver_diverts_are_unknown {
+	modprobe ib_dim stall_msecs=100
+	adapter_up sim0 family=hermon
+	target_up
+	host_connect nr_io_queues=1 queue_size=16
+	load_open dev=sim0 alloc=driver
+	pause 0.3
+	# More datagrams, so that the GSI QP's CQ is polled while the first are overdue.
+	for _ in 1 2 3; do
+		echo 1 >/sys/class/nvme/nvme0/reset_controller
+	done
+	expect_rows 0 sim0/flight_recorder event=stall
+	expect_rows 1 sim0/qp_stats type=GSI sq-outstanding=unknown rq-outstanding=unknown
+	expect_rows 2 sim0/qp_stats comm=ib_dim_load sq-posted=unknown
+}
+
+a_query_is_under_way() {
+	grep -qs hcasim_query_qp /proc/[0-9]*/stack
+}
+
+# connects_during_a_slow_query: another load comes and goes before the query ends.
+connects_during_a_slow_query() {
+	local began_usecs
+
+	wait_until a_query_is_under_way
+	began_usecs=${EPOCHREALTIME/./}
+	set_attributes "$HCASIM/sim0" query_qp_usecs=0
+	load dev=sim0 count=1
+	check "the time to connect" "${EPOCHREALTIME/./} - $began_usecs < 2000000"
+}
+
+@test stalls/slow_firmware_delays_no_connection {
+	modprobe ib_dim stall_msecs=200
+	adapter_up sim0
+	open_load_and_find_client dev=sim0
+
+	set_attributes "$HCASIM/sim0" query_qp_usecs=4000000
+	ibdim qp show >/dev/null &
+	connects_during_a_slow_query
+	wait $!
+
+	set_attributes "$HCASIM/sim0" query_qp_usecs=4000000 "stall=$QPN"
+	load_start count=1
+	connects_during_a_slow_query
+	# hcasim warns if the watchdog's QP is destroyed under its query.
+	set_attributes "$HCASIM/sim0" stall=none
+	load_ends ok
+	load_close
 }

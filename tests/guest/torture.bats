@@ -12,6 +12,7 @@
 
 ACTORS=(reload back_ends churn_cqs reconnect unplug change_settings read_views hotplug)
 TALLIES=/tmp/torture
+ADMIN_TIMEOUT_S=15
 LONGEST_HOLD=(policy=fixed usecs=10000 max_usecs=10000 actuator=software)
 
 # pick WORD...: set PICK.
@@ -207,9 +208,7 @@ set_stage() {
 	mkdir $TALLIES
 	modprobe ib_dim_load
 	nvme_up sim0 family=connectx
-	# A target that is answering when a reset stops its peer drops the controller,
-	# and leaves the reset's last admin command to time out.
-	echo 15 >/sys/module/nvme_core/parameters/admin_timeout
+	echo $ADMIN_TIMEOUT_S >/sys/module/nvme_core/parameters/admin_timeout
 	# The kernel's buffer is too small for a long run. After a lost wake-up the
 	# actors would only hang, so that stops the guest.
 	dmesg --follow | tee /tmp/torture.log | { grep -q 'event was lost' && /busybox reboot -f; } &
@@ -248,5 +247,6 @@ set_stage() {
 	await_disk_io
 	fio_stop
 	report_tallies
-	! grep -E 'nvme.*QID [1-9].* timeout' /tmp/torture.log || fail "an I/O timed out"
+	awk -v timeout=$ADMIN_TIMEOUT_S -f /src/tests/timeouts.awk /tmp/torture.log ||
+		fail "a command timed out"
 }

@@ -91,7 +91,7 @@ static int post_unlocked(struct ib_qp *qp, const struct ib_send_wr *wr)
 }
 
 /*
- * send [op=] [n=] [len=] [sges=] [flags=] [offset=] [key_xor=] [lkey_xor=]
+ * send [side=] [op=] [n=] [len=] [sges=] [flags=] [offset=] [key_xor=] [lkey_xor=]
  *      [group=] [gap_usecs=] [rearm=] [spin=COMPLETIONS] [unlocked=]
  */
 int probe_send(struct probe *probe, const struct probe_args *args)
@@ -106,7 +106,7 @@ int probe_send(struct probe *probe, const struct probe_args *args)
 		.remote_addr = probe->mr->iova + args->offset,
 		.rkey = probe->mr->rkey ^ args->key_xor,
 	};
-	int err = split(probe, REQUESTER, args, sges);
+	int err = split(probe, args->side, args, sges);
 	u32 i;
 
 	if (args->op == IB_WR_REG_MR)
@@ -114,10 +114,10 @@ int probe_send(struct probe *probe, const struct probe_args *args)
 	if (args->op == IB_WR_SEND_WITH_INV || args->op == IB_WR_LOCAL_INV)
 		wr.wr.ex.invalidate_rkey = wr.rkey;
 	if (args->group)
-		probe_group_mac(args->group, probe->buffers[REQUESTER]);
+		probe_group_mac(args->group, probe->buffers[args->side]);
 
 	if (args->unlocked)
-		return err ?: post_unlocked(probe->qps[REQUESTER], &wr.wr);
+		return err ?: post_unlocked(probe->qps[args->side], &wr.wr);
 
 	probe->sent_at_ns = ktime_get_ns();
 	for (i = 0; i < args->n && !err; i++) {
@@ -126,7 +126,7 @@ int probe_send(struct probe *probe, const struct probe_args *args)
 		if (args->rearm)
 			ib_req_notify_cq(probe->cqs[RECV_CQ].cq, IB_CQ_NEXT_COMP);
 		wr.wr.wr_id = ++probe->nr_posted;
-		err = ib_post_send(probe->qps[REQUESTER], &wr.wr, NULL);
+		err = ib_post_send(probe->qps[args->side], &wr.wr, NULL);
 	}
 	if (!err && args->spin)
 		spin(probe, args->spin);

@@ -123,6 +123,7 @@ static void put_cq(struct load_cq *cq)
 int load_cqs_create(struct load *load)
 {
 	struct ib_cq *ibcq;
+	int err;
 	u32 i;
 
 	load->cqs = kvcalloc(nr_cqs(load), sizeof(*load->cqs), GFP_KERNEL);
@@ -134,6 +135,9 @@ int load_cqs_create(struct load *load)
 		if (IS_ERR(ibcq))
 			return PTR_ERR(ibcq);
 		load->cqs[i].ibcq = ibcq;
+		err = load->set.cq_usecs ? rdma_set_cq_moderation(ibcq, 0, load->set.cq_usecs) : 0;
+		if (err)
+			return err;
 		cond_resched();
 	}
 	return 0;

@@ -41,6 +41,7 @@ struct load_settings {
 	u32 cqe;
 	u32 poll;
 	u32 alloc;
+	u32 cq_usecs;
 	u32 ring;
 	u32 size;
 	u32 seed;

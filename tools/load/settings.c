@@ -29,6 +29,7 @@ static const struct setting settings[] = {
 	WORD(poll, [IB_POLL_SOFTIRQ] = "softirq", [IB_POLL_WORKQUEUE] = "workqueue",
 	     [IB_POLL_UNBOUND_WORKQUEUE] = "unbound", [IB_POLL_DIRECT] = "direct"),
 	WORD(alloc, "plain", "pool", "dim", "create", "driver"),
+	NUMBER(cq_usecs, 0, 1, U16_MAX),
 	NUMBER(ring, 0, 1, MAX_RING),
 	NUMBER(size, 64, sizeof(u64), SZ_1M),
 	NUMBER(seed, 1, 0, U32_MAX),

@@ -6,8 +6,8 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "../../drivers/core/adaptive.c"
-#include "../../drivers/core/baseline.c"
+#include "../../drivers/core/policy/adaptive.c"
+#include "../../drivers/core/policy/baseline.c"
 #include "load_model.h"
 
 static const u32 tick_lengths_ns[] = { 100, 1000, 10000 };

@@ -5,7 +5,7 @@
 
 #include <kunit/test.h>
 
-#include "../../drivers/core/adaptive.h"
+#include "../../drivers/core/policy/adaptive.h"
 
 /* In units of the model's tick, which is what the speeds scale. */
 enum {

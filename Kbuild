@@ -10,7 +10,7 @@ obj-m += drivers/hw/connectx/ drivers/hw/hermon/
 obj-m += drivers/hw/neteffect/ drivers/hw/hfi1/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
-obj-m += tests/probe/
+obj-m += tests/probe/ tests/misbuilt/
 obj-$(if $(CONFIG_KUNIT),m) += tests/kunit/
 
 # What DKMS builds: no software adapter, load generator or test. Keep this last.

@@ -4,6 +4,7 @@
 #include "absent.h"
 #include "client.h"
 #include "control.h"
+#include "hook/layout.h"
 #include "moderate/state.h"
 #include "object/grace.h"
 #include "vendor.h"
@@ -22,8 +23,10 @@ static void finish(void)
 
 static int __init ib_dim_init(void)
 {
-	int err;
+	int err = ib_dim_check_layout();
 
+	if (err)
+		return err;
 	if (!ib_dim_timers_are_precise())
 		pr_warn("without high-resolution timers, only adapters can moderate\n");
 	err = ib_dim_control_init();

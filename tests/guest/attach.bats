@@ -144,3 +144,11 @@ remove_under_io() {
 	refused 'max-usecs must be 1 to 10000' load dev=sim0 alloc=dim dim_max_usecs=10001
 	refused 'directly polled' load dev=sim0 alloc=dim poll=direct
 }
+
+@test attach/refuses_an_ib_core_of_another_layout {
+	local structure
+
+	for structure in device cq qp; do
+		refused "ib_core's struct ib_$structure is not the one" modprobe misbuilt_$structure
+	done
+}

@@ -4,6 +4,7 @@
 #define IB_DIM_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/workqueue.h>
 #include <net/genetlink.h>
 #include <rdma/ib_verbs.h>
 
@@ -17,11 +18,26 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+#ifndef HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
+#ifndef HAVE_SYSTEM_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
 /* The type of the last argument of ib_device_ops.create_cq. */
 #ifdef HAVE_CREATE_CQ_BUNDLE
 #define compat_create_cq_arg uverbs_attr_bundle
 #else
 #define compat_create_cq_arg ib_udata
+#endif
+
+/* The last parameters of ib_device_ops.reg_user_mr. */
+#ifdef HAVE_REG_USER_MR_DMAH
+#define COMPAT_REG_USER_MR_TAIL struct ib_dmah *dmah, struct ib_udata *udata
+#else
+#define COMPAT_REG_USER_MR_TAIL struct ib_udata *udata
 #endif
 
 /* Have ib_free_cq() destroy a CQ in two steps, on kernels that can. */

@@ -10,6 +10,7 @@
 #include <linux/debugfs.h>
 #include <linux/kmod.h>
 
+#include "compat.h"
 #include "moderate/moderate.h"
 #include "vendor.h"
 #include "view/vendor.h"
@@ -102,7 +103,7 @@ void ib_dim_vendor_add(struct ib_dim_binding *binding, struct ib_dim_dev *dev,
 	list_add_tail(&binding->node, &served);
 	if (!bind_if_loaded(binding) && id != RDMA_DRIVER_UNKNOWN && id < U8_MAX) {
 		set_bit(id, wanted);
-		queue_work(system_unbound_wq, &loader);
+		queue_work(system_dfl_wq, &loader);
 	}
 	mutex_unlock(&registry_lock);
 }

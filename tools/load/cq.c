@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <rdma/ib_dim.h>
 
+#include "compat.h"
 #include "load.h"
 
 static u32 nr_cqs(const struct load *load)
@@ -44,7 +45,7 @@ static void own_handler(struct ib_cq *ibcq, void *context)
 
 	rcu_read_lock();
 	if (!READ_ONCE(load->cqs_closing))
-		queue_work(system_unbound_wq, &cq->poller);
+		queue_work(system_dfl_wq, &cq->poller);
 	rcu_read_unlock();
 }
 

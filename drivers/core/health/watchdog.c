@@ -3,6 +3,7 @@
  * A device's periodic check: poll the CQs that have gone silent, in case an
  * interrupt was lost, and name the QPs that are owed a completion and get none.
  */
+#include "compat.h"
 #include "moderate/moderate.h"
 #include "moderate/probe.h"
 #include "recorder.h"
@@ -176,7 +177,7 @@ static void tick(struct work_struct *work)
 		check_device(dev);
 		msecs = min_t(u32, ib_dim_dev_settings(dev)->stall_msecs / TICKS_PER_STALL,
 			      LONGEST_TICK_MSECS);
-		queue_delayed_work(system_unbound_wq, &wdev->watchdog,
+		queue_delayed_work(system_dfl_wq, &wdev->watchdog,
 				   msecs_to_jiffies(msecs));
 	}
 	mutex_unlock(&dev->lock);
@@ -200,7 +201,7 @@ void ib_dim_watchdog_init_qp(struct ib_dim_watched_qp *wqp)
 /* From any context. The first call starts the watchdog. */
 void ib_dim_watchdog_run_soon(struct ib_dim_dev *dev)
 {
-	mod_delayed_work(system_unbound_wq, &to_wdev(dev)->watchdog, 0);
+	mod_delayed_work(system_dfl_wq, &to_wdev(dev)->watchdog, 0);
 }
 
 /* Once the device is leaving, and no wrapper is left to call the above. */

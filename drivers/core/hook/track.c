@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <rdma/ib_addr.h>
 
+#include "compat.h"
 #include "handler.h"
 #include "health/recorder.h"
 #include "health/watchdog.h"
@@ -23,7 +24,7 @@ static_assert(!offsetof(struct ib_dim_watched_cq, mcq.cq.entry));
 static_assert(!offsetof(struct ib_dim_watched_qp, mqp.qp.entry));
 
 /* The promised bounds, checked by "make lint": debug options and RT inflate locks. */
-#if defined(KBUILD_EXTRA_WARN1) && !defined(CONFIG_PREEMPT_RT)
+#ifdef __CHECKER__
 static_assert(sizeof(struct ib_dim_watched_cq) <= SZ_2K);
 static_assert(sizeof(struct ib_dim_watched_qp) <= SZ_512);
 #endif
@@ -146,7 +147,7 @@ void ib_dim_track_new_qp(struct ib_dim_dev *dev, struct ib_qp *ibqp,
 
 static void search_later(struct ib_dim_dev *dev)
 {
-	queue_delayed_work(system_unbound_wq, &to_hdev(dev)->search, SEARCH_DELAY_JIFFIES);
+	queue_delayed_work(system_dfl_wq, &to_hdev(dev)->search, SEARCH_DELAY_JIFFIES);
 }
 
 /* From any context. Its creation overlapped our loading, or there was no memory. */

@@ -3,6 +3,7 @@
  * The hardware actuator, and the one place that calls a driver's modify_cq for
  * a recorded CQ. Each call is a firmware command that sleeps and may fail.
  */
+#include "compat.h"
 #include "hardware.h"
 #include "kernel_dim.h"
 
@@ -112,7 +113,7 @@ bool ib_dim_hardware_request(struct ib_dim_moderated_cq *mcq)
 	if (!same(wanted, hw->wanted)) {
 		hw->wanted = wanted;
 		wait = hw->next_command_at - jiffies;
-		queue_delayed_work(system_unbound_wq, &hw->work, max(wait, 0L));
+		queue_delayed_work(system_dfl_wq, &hw->work, max(wait, 0L));
 	}
 	return true;
 }

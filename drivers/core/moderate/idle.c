@@ -4,6 +4,7 @@
  * the idle times; with nohz=off they stand still. A CPU hog leaves none, so the
  * time that it gets because of a hold is added, as far as timers can see it.
  */
+#include <linux/kernel_stat.h>
 #include <linux/minmax.h>
 #include <linux/smp.h>
 #include <linux/tick.h>

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "compat.h"
 #include "grace.h"
 #include "index.h"
 
@@ -50,7 +51,7 @@ void ib_dim_free_later(struct ib_dim_entry *entry, void *attachment)
 {
 	entry->attachment = attachment;
 	llist_add(&entry->retired, &retired);
-	queue_delayed_work(system_unbound_wq, &reaper, BATCH_JIFFIES);
+	queue_delayed_work(system_dfl_wq, &reaper, BATCH_JIFFIES);
 }
 
 void ib_dim_flush_frees(void)

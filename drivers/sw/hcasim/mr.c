@@ -224,7 +224,7 @@ static struct ib_mr *hcasim_alloc_mr(struct ib_pd *pd, enum ib_mr_type type,
 /* There are no user verbs, but ib_core hides a device that lacks this op. */
 static struct ib_mr *hcasim_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 					u64 iova, int access,
-					struct ib_udata *udata)
+					COMPAT_REG_USER_MR_TAIL)
 {
 	return ERR_PTR(-EOPNOTSUPP);
 }

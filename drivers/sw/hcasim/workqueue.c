@@ -8,7 +8,7 @@ struct workqueue_struct *hcasim_data_workqueue;
 int hcasim_workqueues_create(void)
 {
 	/* Storage consumers wait for these queues while reclaiming memory. */
-	const unsigned int flags = WQ_HIGHPRI | WQ_MEM_RECLAIM;
+	const unsigned int flags = WQ_HIGHPRI | WQ_MEM_RECLAIM | WQ_PERCPU;
 
 	hcasim_workqueue = alloc_workqueue("hcasim", flags, 0);
 	if (!hcasim_workqueue)

@@ -11,10 +11,6 @@
 
 KERNEL_COMPLAINT='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|INFO: (task|rcu|trying)|detected stall|ODEBUG:'
 
-# Emulated cmpxchg16b now and then corrupts the flags. Counted time charges
-# "rep stosb" for each byte. With rdrand, nothing waits for the random pool.
-GUEST_CPU=qemu64,-cx16,-erms,+rdrand
-
 # Programs start three times as fast at fixed addresses, where QEMU has translated them.
 KERNEL_WORDS='loglevel=5 panic=-1 oops=panic panic_on_warn=1 no_timer_check norandmaps'
 
@@ -28,7 +24,7 @@ guest_usage() {
 		$1
 		The checkout is /src, read-only; modprobe finds the project's modules.
 
-		  -k  6.1, 6.12 (the default) or debug
+		  -k  6.12 (the default), 6.1, newest, rt, arm64 or debug
 		  -c  number of CPUs (1)
 		  -i  counted time: one instruction takes one nanosecond
 		  -t  the longest that a guest may run (600)
@@ -66,9 +62,25 @@ guest_clean_up() {
 	rm -rf "$GUEST_SCRATCH"
 }
 
+# Set what depends on the architecture: QEMU's package, and its command.
+guest_choose_machine() {
+	if [[ $GUEST_KERNEL == arm64 ]]; then
+		guest_qemu_package=qemu-system-arm guest_ports='console=ttyAMA0 output=ttyS0'
+		guest_machine=(qemu-system-aarch64 -machine virt -cpu cortex-a57
+			-serial chardev:console -device 'pci-serial,chardev=output')
+	else
+		# Emulated cmpxchg16b now and then corrupts the flags. Counted time charges
+		# "rep stosb" for each byte. With rdrand, nothing waits for the random pool.
+		guest_qemu_package=qemu-system-x86 guest_ports='console=ttyS0 output=ttyS1'
+		guest_machine=(qemu-system-x86_64 -machine q35 -cpu 'qemu64,-cx16,-erms,+rdrand'
+			-serial chardev:console -serial chardev:output)
+	fi
+}
+
 # Build what guests boot from. GUEST_SCRATCH is a folder that goes when the script ends.
 guest_prepare() {
-	need_packages qemu-system-x86
+	guest_choose_machine
+	need_packages "$guest_qemu_package"
 	guest_boot=$("$TOP/tools/guest/build" "$GUEST_KERNEL")
 	guest_pids=()
 	GUEST_SCRATCH=$(mktemp -d)
@@ -80,9 +92,9 @@ guest_prepare() {
 }
 
 # guest_add_image PCI-SLOT FILE: as memory, so that reading it never waits for the host,
-# or as a disk for a kernel that cannot map it.
+# or as a disk for a guest that cannot map it.
 guest_add_image() {
-	if [[ $GUEST_KERNEL == debug ]]; then
+	if [[ $GUEST_KERNEL == @(debug|arm64) ]]; then
 		qemu+=(-drive "if=none,format=raw,readonly=on,id=image$1,file=${2//,/,,}"
 			-device "virtio-blk-pci,drive=image$1,addr=$1")
 	else
@@ -102,12 +114,12 @@ guest_start() {
 	rm -f "$out"/{status,leaks}
 	echo "${*@Q}" >"$out/command"
 
-	qemu=(qemu-system-x86_64 -machine q35 -cpu "$GUEST_CPU" -smp "$GUEST_CPUS" -m '2G,maxmem=8G'
+	qemu=("${guest_machine[@]}" -smp "$GUEST_CPUS" -m '2G,maxmem=8G'
 		-nodefaults -nic none -display none -no-reboot
 		-kernel "$guest_boot/vmlinuz" -initrd "$guest_boot/initramfs"
-		-append "console=ttyS0 $KERNEL_WORDS $GUEST_APPEND"
+		-append "$guest_ports $KERNEL_WORDS $GUEST_APPEND"
 		-virtfs "local,mount_tag=out,path=${out//,/,,},security_model=none,multidevs=remap"
-		-serial "file:$out/kernel.log" -serial stdio)
+		-chardev "file,id=console,path=${out//,/,,}/kernel.log" -chardev 'stdio,id=output')
 	if [[ $GUEST_COUNTED ]]; then
 		qemu+=(-accel tcg -icount 'shift=0,sleep=off')
 	else

@@ -3,6 +3,8 @@
 
 #define SEGMENT_BYTES 16
 #define SEGMENTS_MASK 0x3f
+/* mlx5e sets this flag in the length of each part of a receive buffer. */
+#define START_PADDING BIT(31)
 
 bool wqe_fetch(struct ring *ring, struct wqe *wqe)
 {
@@ -33,7 +35,7 @@ const void *wqe_take(struct wqe *wqe, u32 bytes)
 static void add_segment(struct buffer *buffer, const struct mlx5_wqe_data_seg *segment)
 {
 	buffer_add_segment(buffer, be32_to_cpu(segment->lkey), be64_to_cpu(segment->addr),
-			   be32_to_cpu(segment->byte_count));
+			   be32_to_cpu(segment->byte_count) & ~START_PADDING);
 }
 
 /* Take all that is left. Return: false if it is malformed. */

@@ -73,6 +73,9 @@ static const struct capability capabilities[] = {
 
 	ATOMIC(atomic_operations, BIT(0) | BIT(1)),	/* compare and swap, fetch and add */
 	ATOMIC(atomic_size_qp, sizeof(u64)),
+	/* The host's byte order, without which mlx5_ib offers no atomics. */
+	ATOMIC(atomic_req_8B_endianness_mode, 1),
+	ATOMIC(supported_atomic_req_8B_endianness_mode_1, 1),
 
 	ROCE(roce_version, BIT(2)),
 	ROCE(l3_type, BIT(1) | BIT(2)),		/* IPv4 and IPv6 */

@@ -6,7 +6,8 @@
 #include "machine/clock.h"
 #include "transport/front_end.h"
 
-#define MAX_ATOMICS_IN_FLIGHT 16
+/* A requester starts no packet this far beyond the last that was acknowledged. */
+#define WINDOW_PACKETS 256
 
 struct requester {
 	GQueue requests;	/* fetched, and not yet completed */
@@ -30,7 +31,7 @@ struct responder {
 	bool in_message;
 	bool has_receive;
 	u32 received_bytes;
-	u64 atomic_results[MAX_ATOMICS_IN_FLIGHT];	/* by PSN, for duplicates */
+	u64 atomic_results[WINDOW_PACKETS];	/* by PSN, for duplicates */
 	struct recv_request receive;
 };
 

@@ -5,7 +5,6 @@
 #include "machine/meter.h"
 #include "transport/port.h"
 
-#define WINDOW_PACKETS 256
 /* Long messages are acknowledged, and long reads are asked for, in such parts. */
 #define PART_PACKETS 64
 #define RNR_RETRY_FOR_EVER 7

@@ -132,7 +132,7 @@ static bool serve_read(struct qp *qp, const struct packet *request)
 
 static u64 *atomic_result(struct qp *qp, u32 psn)
 {
-	return &qp->responder.atomic_results[psn % MAX_ATOMICS_IN_FLIGHT];
+	return &qp->responder.atomic_results[psn % WINDOW_PACKETS];
 }
 
 static void send_atomic_result(struct qp *qp, u32 psn)
@@ -141,11 +141,11 @@ static void send_atomic_result(struct qp *qp, u32 psn)
 
 	qp_begin_packet(qp, &response, PACKET_RESPONSE, psn);
 	response.bytes = sizeof(u64);
-	stq_be_p(response.payload, *atomic_result(qp, psn));
+	stq_le_p(response.payload, *atomic_result(qp, psn));
 	port_send(&response);
 }
 
-/* ConnectX keeps the operand big-endian in memory, unless it is told otherwise. */
+/* The operand and the result are in the guests' byte order. */
 static bool serve_atomic(struct qp *qp, const struct packet *packet)
 {
 	const struct operation *operation = &packet->operation;
@@ -158,11 +158,11 @@ static bool serve_atomic(struct qp *qp, const struct packet *packet)
 		return false;
 
 	memory_copy(FROM_GUEST, qp->pd, &operation->remote, IBV_ACCESS_REMOTE_ATOMIC, operand);
-	before = ldq_be_p(operand);
+	before = ldq_le_p(operand);
 	if (operation->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD)
-		stq_be_p(operand, before + operation->swap_or_add);
+		stq_le_p(operand, before + operation->swap_or_add);
 	else if (before == operation->compare)
-		stq_be_p(operand, operation->swap_or_add);
+		stq_le_p(operand, operation->swap_or_add);
 	memory_copy(TO_GUEST, qp->pd, &operation->remote, IBV_ACCESS_REMOTE_ATOMIC, operand);
 
 	*atomic_result(qp, packet->psn) = before;

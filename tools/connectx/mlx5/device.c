@@ -73,8 +73,14 @@ static void crash_firmware(void)
 	SET(initial_seg, adapter->registers, health_buffer.rfr, 1);
 }
 
+static void plug_changed(void)
+{
+	if (unplugged)
+		reset_firmware();
+}
+
 ADD_KNOBS({ "firmware_crashed", &firmware_crashed, 1, 1, crash_firmware },
-	  SETTING(unplugged, 1, reset_firmware));
+	  SETTING(unplugged, 1, plug_changed));
 
 static u64 bar_read(void *unused, hwaddr offset, unsigned int bytes)
 {

@@ -58,7 +58,8 @@ guest_options() {
 }
 
 guest_clean_up() {
-	((${#guest_pids[@]} == 0)) || kill -KILL "${guest_pids[@]}" 2>/dev/null || true
+	# Waiting for them here keeps bash from announcing their deaths.
+	((${#guest_pids[@]} == 0)) || { kill -KILL "${guest_pids[@]}" || true; wait "${guest_pids[@]}"; } 2>/dev/null || true
 	rm -rf "$GUEST_SCRATCH"
 }
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 export IB_DIM_TOP := $(abspath $(src))
+include $(IB_DIM_TOP)/Kbuild.ofa
 include $(IB_DIM_TOP)/Kbuild.probes
 
 subdir-ccflags-y += -I$(IB_DIM_TOP)/include $(IB_DIM_PROBED)

@@ -40,10 +40,19 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define COMPAT_REG_USER_MR_TAIL struct ib_udata *udata
 #endif
 
+/* What ib_device_ops.post_destroy_cq returns: in DOCA, a status that is only warned of. */
+#ifdef HAVE_POST_DESTROY_CQ_STATUS
+#define compat_post_destroy_result int
+#define COMPAT_POST_DESTROY_SUCCESS 0
+#else
+#define compat_post_destroy_result void
+#define COMPAT_POST_DESTROY_SUCCESS
+#endif
+
 /* Have ib_free_cq() destroy a CQ in two steps, on kernels that can. */
 static inline void compat_split_destroy_cq(struct ib_device *device,
 					   int (*pre)(struct ib_cq *cq),
-					   void (*post)(struct ib_cq *cq))
+					   compat_post_destroy_result (*post)(struct ib_cq *cq))
 {
 #ifdef HAVE_PRE_DESTROY_CQ
 	device->ops.pre_destroy_cq = pre;

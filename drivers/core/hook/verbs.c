@@ -94,13 +94,14 @@ static int wrap_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 }
 
 /* ib_free_cq() calls this instead of destroy_cq where a driver has it. */
-static void __maybe_unused wrap_post_destroy_cq(struct ib_cq *ibcq)
+static compat_post_destroy_result __maybe_unused wrap_post_destroy_cq(struct ib_cq *ibcq)
 {
 	struct ib_dim_dev *dev = enter(ibcq->device);
 
 	ib_dim_untrack_cq(dev, ibcq);
 	compat_post_destroy_cq(&dev->driver, ibcq);
 	leave(dev);
+	return COMPAT_POST_DESTROY_SUCCESS;
 }
 
 /* An iWARP QP's attributes do not hold its peer; only its connection does. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Switching an adapter on and off. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 
 #include "hcasim.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* configfs: a directory for each adapter, and a file for each setting. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/module.h>
 #include <linux/slab.h>
 

@@ -127,9 +127,10 @@ static int hcasim_pre_destroy_cq(struct ib_cq *ibcq)
 	return 0;
 }
 
-static void hcasim_post_destroy_cq(struct ib_cq *ibcq)
+static compat_post_destroy_result hcasim_post_destroy_cq(struct ib_cq *ibcq)
 {
 	kvfree(to_hcasim_cq(ibcq)->ring);
+	return COMPAT_POST_DESTROY_SUCCESS;
 }
 
 static int hcasim_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)

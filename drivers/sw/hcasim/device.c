@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The RDMA device, its one port, and the netdev that gives it an address. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/debugfs.h>
 #include <linux/if_arp.h>
 #include <linux/module.h>

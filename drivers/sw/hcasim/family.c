@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The adapters that hcasim can pass for. */
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
-
 #include <linux/export.h>
 
 #include "adapter.h"

@@ -311,6 +311,21 @@ static int enqueue(struct hcasim_qp *qp, const struct ib_send_wr *wr)
 	return 0;
 }
 
+/*
+ * As if preempted, so the QP may be gone afterwards. Under PREEMPT_RT the callers
+ * take turns, and so sleep as they would on any lock of a driver's.
+ */
+static void linger(u32 msecs)
+{
+	static DEFINE_SPINLOCK(turn);
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		spin_lock(&turn);
+	mdelay(msecs);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		spin_unlock(&turn);
+}
+
 int hcasim_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		     const struct ib_send_wr **bad_wr)
 {
@@ -329,8 +344,7 @@ int hcasim_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	}
 	run(qp);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
-	/* As if preempted here, so the QP may be gone afterwards. */
 	if (unlikely(linger_msecs))
-		mdelay(linger_msecs);
+		linger(linger_msecs);
 	return err;
 }

@@ -36,6 +36,10 @@ bench:
 
 .PHONY: test-dkms
 test-dkms:
-	@DKMS_IN_GUEST=y tests/run '^package/.*_installs' host
+	@DKMS_IN_GUEST=y tests/run '^package/.*_installs|^old_kernel/' host host-5.10
+
+.PHONY: test-arm64
+test-arm64:
+	@tests/run . arm64
 
 include packaging/install.mk

@@ -48,6 +48,7 @@ install-dkms:
 	find dkms.conf Kbuild* include drivers/core $(wildcard drivers/hw) -type f ! -name '*.mod.c' \
 		\( -name '*.[ch]' -o -name 'Kbuild*' -o -name dkms.conf \) \
 		-exec install -D -m 644 {} "$(source_dir)/{}" \;
+	install -D -m 644 -t "$(source_dir)/packaging" packaging/dkms-skip.sh
 
 uninstall-dkms:
 	rm -rf "$(source_dir)"

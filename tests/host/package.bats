@@ -10,7 +10,10 @@
 # shellcheck source=tests/host/setup.sh
 . "$BATS_TEST_DIRNAME/setup.sh"
 
-# stage_dkms_build SOURCE KERNEL: leave in guest/ a finished build, or headers.
+# shellcheck source=tests/host/dkms.sh
+. "$BATS_TEST_DIRNAME/dkms.sh"
+
+# stage_dkms_build {MODULE/VERSION|SOURCE} KERNEL: leave in guest/ a finished build, or headers.
 stage_dkms_build() {
 	local kernel release
 
@@ -23,12 +26,7 @@ stage_dkms_build() {
 		return
 	fi
 
-	mkdir dkms-tree dkms-source dkms-install
-	# With no signing program, DKMS makes no key in the host's /var/lib/dkms.
-	sign_file=/nonexistent "$("$TOP/tools/guest/get-root")/usr/sbin/dkms" build "$1" -k "$release" \
-		--kernelsourcedir "$kernel/build" --dkmstree "$PWD/dkms-tree" \
-		--sourcetree "$PWD/dkms-source" --installtree "$PWD/dkms-install" ||
-		fail "$(cat dkms-tree/*/*/build/make.log)"
+	private_dkms build "$1" -k "$release" --kernelsourcedir "$kernel/build"
 	cp -a dkms-tree/ib-dim/*/"$release" guest/built
 }
 
@@ -49,7 +47,8 @@ install_in_guest() {
 @test package/deb_installs_on_6_12 {
 	"$TOP/packaging/build-debs" "$PWD/guest"
 	dpkg-deb -x guest/ib-dim-dkms_*.deb deb
-	stage_dkms_build "$PWD"/deb/usr/src/* 6.12
+	private_dkms add deb/usr/src/*
+	stage_dkms_build "ib-dim/$(dpkg-deb -f guest/ib-dim-dkms_*.deb Version)" 6.12
 	install_in_guest 6.12 deb
 }
 
@@ -58,6 +57,19 @@ install_in_guest() {
 	make -s -C guest/clone ibdim
 	stage_dkms_build "$PWD/guest/clone" 6.1
 	install_in_guest 6.1 clone
+}
+
+# As a kernel of the future might be.
+@test package/a_kernel_that_lacks_something_is_skipped {
+	local kernel
+
+	kernel=$("$TOP/tools/guest/get-kernel" 6.1)
+	mkdir kernel
+	cp -a "$kernel/usr/src" kernel
+	ln -s "$kernel/usr/lib" kernel
+	sed -i "s|$kernel/usr/|$PWD/kernel/|" kernel/src/*-amd64/Makefile
+	sed -i 's/(\*req_notify_cq)/(*arm_cq)/' kernel/src/*-common/include/rdma/ib_verbs.h
+	expect_skipped "$PWD"/kernel/src/*-amd64 'no member named .*req_notify_cq'
 }
 
 @test package/destdir_keeps_an_admins_edits {

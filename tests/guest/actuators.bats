@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bats
-# guests: 6.12 6.1
+# guests: 6.12 6.1 newest
 # The simple policies, the two actuators, and living beside the kernel's DIM.
 
 # shellcheck source=tests/guest/setup.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bats
-# guests: 6.12 6.1
+# guests: 6.12 rt
 # Holding completions on each kind of adapter, with nothing lost.
 
 # shellcheck source=tests/guest/setup.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bats
-# guests: debug 6.12 6.1
+# guests: debug 6.12 6.1 newest rt arm64
 # Taking devices and CQs on, and giving them back, under traffic.
 
 # shellcheck source=tests/guest/setup.sh

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bats
-# guests: 6.12 6.1
+# guests: 6.12 newest
 # hcasim's verbs: data, keys, bounds and errors, on iWARP, RoCE and rdmavt.
 
 # shellcheck source=tests/guest/setup.sh

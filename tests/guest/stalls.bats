@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bats
-# guests: 6.12 6.1
+# guests: 6.12 rt
 # Naming the stuck QP, and only that one; the watchdog; the flight recorder.
 
 # shellcheck source=tests/probe/probe.sh

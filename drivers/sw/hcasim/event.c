@@ -65,6 +65,7 @@ static u64 moderated_time(struct hcasim_cq *cq, u32 trigger)
  * No call starts an hrtimer on another CPU, and asking that CPU to would cost
  * an interrupt that hardware does not raise. So the interrupt comes where the
  * CQ was armed or the work was posted, whatever the CQ's vector.
+ * Under PREEMPT_RT the timer runs in a thread, as a driver's handler would.
  */
 static void interrupt_by(struct hcasim_cq *cq, u64 at_ns)
 {
@@ -72,7 +73,7 @@ static void interrupt_by(struct hcasim_cq *cq, u64 at_ns)
 		return;
 	cq->event_at_ns = at_ns;
 	hrtimer_start(&cq->timer, ns_to_ktime(at_ns),
-		      HRTIMER_MODE_ABS_PINNED_HARD);
+		      HRTIMER_MODE_ABS_PINNED);
 }
 
 void hcasim_event_schedule(struct hcasim_cq *cq)
@@ -278,7 +279,7 @@ void hcasim_event_init(struct hcasim_cq *cq)
 {
 	cq->event_at_ns = HCASIM_NEVER;
 	hrtimer_setup(&cq->timer, interrupt, CLOCK_MONOTONIC,
-		      HRTIMER_MODE_ABS_PINNED_HARD);
+		      HRTIMER_MODE_ABS_PINNED);
 	tasklet_setup(&cq->tasklet, event_tasklet);
 	INIT_WORK(&cq->event_work, event_work);
 }

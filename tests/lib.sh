@@ -43,6 +43,19 @@ moderation_switch() {
 	rdma -d dev show "$1" | grep -oP 'adaptive-moderation \K\w+'
 }
 
+# expect_moderated ADAPTER OWNER...: each one's QPs have had their completions held.
+expect_moderated() {
+	local owner cqn held
+
+	for owner in "${@:2}"; do
+		held=0
+		for cqn in $(values recv-cqn "$1/qp_stats" "comm=$owner"); do
+			! has_rows 1 "$1/cq_stats" "cqn=$cqn" 'timer-polls>0' || held=1
+		done
+		((held)) || expect_rows + "$1/cq_stats" "comm=$owner" 'timer-polls>0'
+	done
+}
+
 qperf_answers() {
 	qperf 127.0.0.1 conf >/dev/null
 }

@@ -8,19 +8,6 @@
 # shellcheck source=tools/guest/consumers.sh
 . /src/tools/guest/consumers.sh
 
-# expect_moderated ADAPTER OWNER...: each one's QPs have had their completions held.
-expect_moderated() {
-	local owner cqn held
-
-	for owner in "${@:2}"; do
-		held=0
-		for cqn in $(values recv-cqn "$1/qp_stats" "comm=$owner"); do
-			! has_rows 1 "$1/cq_stats" "cqn=$cqn" 'timer-polls>0' || held=1
-		done
-		((held)) || expect_rows + "$1/cq_stats" "comm=$owner" 'timer-polls>0'
-	done
-}
-
 # check_consumer {nfs|iser|srp} OWNER...
 check_consumer() {
 	local adapter

@@ -36,9 +36,11 @@ static const struct argument {
 	ARGUMENT(offset),
 	ARGUMENT(type, IB_QPT_RC),
 	ARGUMENT(srq),
+	ARGUMENT(srq_limit),
 	ARGUMENT(cqe, 512),
 	ARGUMENT(wr, 128),
 	ARGUMENT(one_cq),
+	ARGUMENT(rnr_retry, PROBE_RETRY_FOREVER),
 	ARGUMENT(op, IB_WR_SEND),
 	ARGUMENT(flags, IB_SEND_SIGNALED),
 	ARGUMENT(access, IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE |

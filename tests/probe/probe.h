@@ -21,13 +21,14 @@ enum {
 	PROBE_PORT = 1,
 	PROBE_BUFFER_BYTES = SZ_128K,
 	PROBE_MAX_SGES = 8,
+	PROBE_RETRY_FOREVER = 7,
 };
 
 /* Every argument of every command; main.c has the defaults. */
 struct probe_args {
 	u32 side, cq;
 	u32 n, len, sges, offset;
-	u32 type, srq, cqe, wr, one_cq;
+	u32 type, srq, srq_limit, cqe, wr, one_cq, rnr_retry;
 	u32 op, flags, access, key_xor, lkey_xor;
 	u32 state, count, usecs, gap_usecs, group;
 	u32 spin, rearm, unlocked, wait_ms;
@@ -47,6 +48,7 @@ struct probe {
 	struct probe_cq cqs[NR_CQS];
 	struct ib_qp *qps[NR_SIDES];
 	u8 *buffers[NR_SIDES];
+	u64 dma_addresses[NR_SIDES];	/* never synchronised, as x86 allows */
 	struct ib_mr *mr;	/* of the responder's buffer */
 	unsigned long async_events;	/* a bit for each ib_event_type seen */
 	u64 sent_at_ns;

@@ -10,7 +10,6 @@
 
 enum {
 	READ_DEPTH = 16,
-	RETRY_FOREVER = 7,
 	RNR_DELAY_640_USECS = 12,
 	ACK_TIMEOUT_67_MSECS = 14,
 };
@@ -67,6 +66,8 @@ static int create_cq(struct probe *probe, int index, u32 cqe)
 static int create_srq(struct probe *probe, const struct probe_args *args)
 {
 	struct ib_srq_init_attr attr = {
+		.event_handler = async_event,
+		.srq_context = probe,
 		.attr = { .max_wr = args->wr, .max_sge = args->sges },
 	};
 
@@ -97,15 +98,19 @@ static int create_qp(struct probe *probe, int side, const struct probe_args *arg
 /* The path from the port to itself. */
 static int loopback_path(struct ib_device *device, struct rdma_ah_attr *path)
 {
+	const struct ib_gid_attr *gid;
 	struct ib_port_attr port;
-	union ib_gid gid;
 	int err;
 
 	path->type = rdma_ah_find_type(device, PROBE_PORT);
 	rdma_ah_set_port_num(path, PROBE_PORT);
 	if (rdma_protocol_roce(device, PROBE_PORT)) {
-		err = rdma_query_gid(device, PROBE_PORT, 0, &gid);
-		rdma_ah_set_grh(path, &gid, 0, 0, 1, 0);
+		gid = rdma_get_gid_attr(device, PROBE_PORT, 0);
+		if (IS_ERR(gid))
+			return PTR_ERR(gid);
+		rdma_ah_set_grh(path, (union ib_gid *)&gid->gid, 0, 0, 1, 0);
+		err = rdma_read_gid_l2_fields(gid, NULL, path->roce.dmac);
+		rdma_put_gid_attr(gid);
 	} else {
 		err = ib_query_port(device, PROBE_PORT, &port);
 		rdma_ah_set_dlid(path, port.lid);
@@ -113,7 +118,7 @@ static int loopback_path(struct ib_device *device, struct rdma_ah_attr *path)
 	return err;
 }
 
-static int connect_qp(struct ib_qp *qp, struct ib_qp *peer)
+static int connect_qp(struct ib_qp *qp, struct ib_qp *peer, u8 rnr_retry)
 {
 	static const struct {
 		enum ib_qp_state state;
@@ -135,8 +140,8 @@ static int connect_qp(struct ib_qp *qp, struct ib_qp *peer)
 		.max_rd_atomic = READ_DEPTH,
 		.min_rnr_timer = RNR_DELAY_640_USECS,
 		.timeout = ACK_TIMEOUT_67_MSECS,
-		.retry_cnt = RETRY_FOREVER,
-		.rnr_retry = RETRY_FOREVER,
+		.retry_cnt = PROBE_RETRY_FOREVER,
+		.rnr_retry = rnr_retry,
 	};
 	int err = loopback_path(qp->device, &attr.ah_attr);
 	int i;
@@ -148,18 +153,41 @@ static int connect_qp(struct ib_qp *qp, struct ib_qp *peer)
 	return err;
 }
 
+static int alloc_buffer(struct probe *probe, int side)
+{
+	u8 *buffer = kzalloc(PROBE_BUFFER_BYTES, GFP_KERNEL);
+
+	if (!buffer)
+		return -ENOMEM;
+	probe->dma_addresses[side] = ib_dma_map_single(probe->device, buffer,
+						       PROBE_BUFFER_BYTES, DMA_BIDIRECTIONAL);
+	if (ib_dma_mapping_error(probe->device, probe->dma_addresses[side])) {
+		kfree(buffer);
+		return -ENOMEM;
+	}
+	probe->buffers[side] = buffer;
+	return 0;
+}
+
+static void free_buffer(struct probe *probe, int side)
+{
+	if (!probe->buffers[side])
+		return;
+	ib_dma_unmap_single(probe->device, probe->dma_addresses[side], PROBE_BUFFER_BYTES,
+			    DMA_BIDIRECTIONAL);
+	kfree(probe->buffers[side]);
+}
+
 static int alloc_buffers(struct probe *probe)
 {
-	probe->buffers[REQUESTER] = kmalloc(PROBE_BUFFER_BYTES, GFP_KERNEL);
-	probe->buffers[RESPONDER] = kzalloc(PROBE_BUFFER_BYTES, GFP_KERNEL);
-	if (!probe->buffers[REQUESTER] || !probe->buffers[RESPONDER])
+	if (alloc_buffer(probe, REQUESTER) || alloc_buffer(probe, RESPONDER))
 		return -ENOMEM;
 	get_random_bytes(probe->buffers[REQUESTER], PROBE_BUFFER_BYTES);
 	return keep(&probe->mr, ib_alloc_mr(probe->pd, IB_MR_TYPE_MEM_REG,
 					    PROBE_BUFFER_BYTES / PAGE_SIZE));
 }
 
-/* open [type=] [srq=] [cqe=] [wr=] [sges=] [one_cq=] */
+/* open [type=] [srq=] [cqe=] [wr=] [sges=] [one_cq=] [rnr_retry=] */
 int probe_open(struct probe *probe, const struct probe_args *args)
 {
 	struct ib_qp **qps = probe->qps;
@@ -173,8 +201,8 @@ int probe_open(struct probe *probe, const struct probe_args *args)
 	err = err ?: create_srq(probe, args);
 	err = err ?: create_qp(probe, REQUESTER, args);
 	err = err ?: create_qp(probe, RESPONDER, args);
-	err = err ?: connect_qp(qps[REQUESTER], qps[RESPONDER]);
-	err = err ?: connect_qp(qps[RESPONDER], qps[REQUESTER]);
+	err = err ?: connect_qp(qps[REQUESTER], qps[RESPONDER], args->rnr_retry);
+	err = err ?: connect_qp(qps[RESPONDER], qps[REQUESTER], args->rnr_retry);
 	if (err) {
 		probe_close(probe, args);
 		return err;
@@ -211,8 +239,8 @@ int probe_close(struct probe *probe, const struct probe_args *unused)
 		ib_dereg_mr(probe->mr);
 	if (probe->pd)
 		ib_dealloc_pd(probe->pd);
-	kfree(probe->buffers[REQUESTER]);
-	kfree(probe->buffers[RESPONDER]);
+	free_buffer(probe, REQUESTER);
+	free_buffer(probe, RESPONDER);
 	memset_after(probe, 0, device);
 	return 0;
 }

@@ -7,16 +7,17 @@
 
 #define IMMEDIATE 0x1234
 
-/* Software adapters take kernel pointers for DMA addresses. */
 static int split(struct probe *probe, int side, const struct probe_args *args,
 		 struct ib_sge *sges)
 {
+	u64 start = args->flags & IB_SEND_INLINE ? (uintptr_t)probe->buffers[side] :
+						   probe->dma_addresses[side];
 	u32 done = 0, i;
 
 	if (!probe->qps[side] || args->sges > PROBE_MAX_SGES)
 		return -ERANGE;
 	for (i = 0; i < args->sges; i++) {
-		sges[i].addr = (uintptr_t)probe->buffers[side] + done;
+		sges[i].addr = start + done;
 		sges[i].length = (args->len - done) / (args->sges - i);
 		sges[i].lkey = probe->pd->local_dma_lkey ^ args->lkey_xor;
 		done += sges[i].length;
@@ -36,18 +37,19 @@ int probe_register(struct probe *probe, const struct probe_args *args)
 	struct scatterlist sg;
 
 	sg_init_one(&sg, probe->buffers[RESPONDER], args->len);
-	if (!probe->qps[RESPONDER] ||
-	    !ib_dma_map_sg(probe->device, &sg, 1, DMA_BIDIRECTIONAL) ||
-	    ib_map_mr_sg(probe->mr, &sg, 1, NULL, PAGE_SIZE) != 1)
+	sg_dma_address(&sg) = probe->dma_addresses[RESPONDER];
+	sg_dma_len(&sg) = args->len;
+	if (!probe->qps[RESPONDER] || ib_map_mr_sg(probe->mr, &sg, 1, NULL, PAGE_SIZE) != 1)
 		return -EIO;
 	return ib_post_send(probe->qps[RESPONDER], &wr.wr, NULL);
 }
 
-/* recv [n=] [len=] [sges=] [lkey_xor=] */
+/* recv [n=] [len=] [sges=] [lkey_xor=] [srq_limit=] */
 int probe_recv(struct probe *probe, const struct probe_args *args)
 {
 	struct ib_sge sges[PROBE_MAX_SGES];
 	struct ib_recv_wr wr = { .sg_list = sges, .num_sge = args->sges };
+	struct ib_srq_attr limit = { .srq_limit = args->srq_limit };
 	int err = split(probe, RESPONDER, args, sges);
 	u32 i;
 
@@ -56,6 +58,8 @@ int probe_recv(struct probe *probe, const struct probe_args *args)
 		err = probe->srq ? ib_post_srq_recv(probe->srq, &wr, NULL) :
 				   ib_post_recv(probe->qps[RESPONDER], &wr, NULL);
 	}
+	if (!err && probe->srq && args->srq_limit)
+		err = ib_modify_srq(probe->srq, &limit, IB_SRQ_LIMIT);
 	return err;
 }
 

@@ -12,6 +12,7 @@ obj-m += drivers/hw/neteffect/ drivers/hw/hfi1/
 obj-m += drivers/sw/hcasim/
 obj-m += tools/load/
 obj-m += tests/probe/ tests/misbuilt/
+obj-$(if $(CONFIG_MLX5_CORE),m) += tests/mlx5_query/
 obj-$(if $(CONFIG_KUNIT),m) += tests/kunit/
 
 # What DKMS builds: no software adapter, load generator or test. Keep this last.

@@ -65,7 +65,7 @@ teardown() {
 
 	close_kernel_files
 	end_test || status=1
-	reset_guest || status=1
+	"${RESET_AFTER_TEST:-reset_guest}" || status=1
 	check_for_recoveries || status=1
 	# bats shows this only if the test failed.
 	dmesg | tail -n 10

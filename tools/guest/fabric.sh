@@ -26,9 +26,9 @@ pause() {
 	read -rt "$1" -u "$SILENT_FD" || true
 }
 
-# wait_until COMMAND...: retry for up to 30 s.
+# wait_until COMMAND...: retry for up to PATIENCE_S seconds, or 30.
 wait_until() {
-	local deadline=$((SECONDS + 30))
+	local deadline=$((SECONDS + ${PATIENCE_S:-30}))
 
 	until "$@"; do
 		if ((SECONDS > deadline)); then

@@ -2,6 +2,7 @@
 /* Getting into QEMU through LD_PRELOAD, and only into the one whose headers we have. */
 #include "machine/preload.h"
 
+#include <err.h>
 #include <qapi/qapi-commands-control.h>
 #include <qemu/module.h>
 
@@ -20,8 +21,9 @@ static at_load void enter_qemu(void)
 {
 	const char *running = qmp_query_version(NULL)->package;
 
+	/* QEMU cannot report an error this early. */
 	if (strcmp(running, QEMU_PACKAGE))
-		die("built for QEMU '%s', but this is '%s'", QEMU_PACKAGE, running);
+		errx(1, "connectx: built for QEMU '%s', but this is '%s'", QEMU_PACKAGE, running);
 	register_module_init(register_types, MODULE_INIT_QOM);
 }
 

@@ -52,7 +52,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 /* Have ib_free_cq() destroy a CQ in two steps, on kernels that can. */
 static inline void compat_split_destroy_cq(struct ib_device *device,
 					   int (*pre)(struct ib_cq *cq),
-					   compat_post_destroy_result (*post)(struct ib_cq *cq))
+					   compat_post_destroy_result post(struct ib_cq *cq))
 {
 #ifdef HAVE_PRE_DESTROY_CQ
 	device->ops.pre_destroy_cq = pre;

@@ -30,7 +30,7 @@ static noinline void count_failure(struct ib_dim_qp *qp, const struct ib_wc *wc)
 	if (ib_dim_recorder_catch_failure(qp, wc))
 		ib_dim_watchdog_run_soon(qp->dev);
 	ib_dim_recv_ring_lose_count(qp->recv_ring);
-	ib_dim_rings_count_error(&qp->rings, !qp->survives_errors);
+	ib_dim_rings_count_error(&qp->rings);
 }
 
 static __always_inline void count_completion(struct ib_dim_cq *cq, const struct ib_wc *wc)

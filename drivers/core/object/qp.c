@@ -149,7 +149,8 @@ int ib_dim_qp_add(struct ib_dim_qp *qp, struct ib_qp *ibqp,
 		ib_dim_rings_divert(&qp->rings);
 	qp->dev = dev;
 	qp->ibqp = ibqp;
-	qp->survives_errors = ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_XRC_INI;
+	qp->rings.polled.survives_errors = ibqp->qp_type != IB_QPT_RC &&
+					   ibqp->qp_type != IB_QPT_XRC_INI;
 	qp->send_cq = send_cq;
 	qp->recv_cq = recv_cq;
 	qp->recv_ring = srq ? &srq->ring : &qp->rings.polled.recv;

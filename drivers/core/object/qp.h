@@ -23,12 +23,11 @@ struct ib_dim_qp {
 	struct ib_dim_rings rings;
 	struct ib_dim_cq *send_cq;
 	struct ib_qp *ibqp;
-	bool survives_errors;		/* as UD and UC do, in state SQE */
 
 	/* The rest is under dev->lock. */
-	bool holds_restrack;		/* see ib_dim_qp_add() */
-	bool closing;			/* so it is not queried again */
-	unsigned int pins;
+	unsigned int holds_restrack:1;	/* see ib_dim_qp_add() */
+	unsigned int closing:1;		/* so it is not queried again */
+	unsigned int pins:30;
 	struct sockaddr_in6 peer;	/* or a sockaddr_in; a port only on iWARP */
 	struct list_head dev_node;
 };

@@ -58,10 +58,9 @@ static void enter_error(struct ib_dim_rings *rings)
 	WRITE_ONCE(rings->polled.in_error, true);
 }
 
-/* @fatal: the QP is surely in the error state now. */
-void ib_dim_rings_count_error(struct ib_dim_rings *rings, bool fatal)
+void ib_dim_rings_count_error(struct ib_dim_rings *rings)
 {
-	if (fatal)
+	if (!rings->polled.survives_errors)
 		enter_error(rings);
 	WRITE_ONCE(rings->send.exact, false);
 	WRITE_ONCE(rings->polled.recv.exact, false);

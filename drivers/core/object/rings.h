@@ -46,6 +46,7 @@ struct ib_dim_polled_rings {
 	atomic_t sends_reaped;
 	atomic_t errors;	/* completions, which do not say from which ring */
 	bool in_error;
+	bool survives_errors;	/* as UD and UC do, in state SQE */
 	unsigned long completed_at;	/* jiffies, or 0 for never */
 } ____cacheline_aligned;
 
@@ -80,7 +81,7 @@ int ib_dim_rings_init(struct ib_dim_rings *rings,
 		      const struct ib_qp_init_attr *attr);
 void ib_dim_rings_divert(struct ib_dim_rings *rings);
 void ib_dim_rings_follow_state(struct ib_dim_rings *rings, enum ib_qp_state state);
-void ib_dim_rings_count_error(struct ib_dim_rings *rings, bool fatal);
+void ib_dim_rings_count_error(struct ib_dim_rings *rings);
 void ib_dim_rings_unpost_sends(struct ib_dim_rings *rings, u32 end,
 			       const struct ib_send_wr *refused);
 void ib_dim_recv_ring_unpost(struct ib_dim_recv_ring *ring,

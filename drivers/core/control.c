@@ -15,7 +15,7 @@ static_assert(IB_DIM_DEV_NAME_BYTES == IB_DEVICE_NAME_MAX);
 
 /* The settings' attributes are in the order of their table. */
 #define SETTING_ATTR(id) (IB_DIM_A_POLICY + (id))
-static_assert(SETTING_ATTR(IB_DIM_NR_SETTINGS - 1) == IB_DIM_A_STALL_MSECS);
+static_assert(SETTING_ATTR(IB_DIM_NR_SETTINGS - 1) == IB_DIM_A_LATENCY_BUDGET);
 
 static struct genl_family family;
 
@@ -176,7 +176,7 @@ static const struct nla_policy cq_reset_policy[NR_ATTRS] = {
 static const struct nla_policy dev_set_policy[NR_ATTRS] = {
 	[IB_DIM_A_DEV_NAME] = NAME_POLICY,
 	[IB_DIM_A_CHECK_ONLY] = { .type = NLA_FLAG },
-	[IB_DIM_A_POLICY ... IB_DIM_A_STALL_MSECS] = { .type = NLA_U32 },
+	[IB_DIM_A_POLICY ... IB_DIM_A_LATENCY_BUDGET] = { .type = NLA_U32 },
 };
 
 static const struct nla_policy cq_set_policy[NR_ATTRS] = {
@@ -184,6 +184,7 @@ static const struct nla_policy cq_set_policy[NR_ATTRS] = {
 	[IB_DIM_A_CHECK_ONLY] = { .type = NLA_FLAG },
 	[IB_DIM_A_CQN] = { .type = NLA_U32 },
 	[IB_DIM_A_POLICY ... IB_DIM_A_ACTUATOR] = { .type = NLA_U32 },
+	[IB_DIM_A_LATENCY_BUDGET] = { .type = NLA_U32 },
 };
 
 #define GET_OP(_cmd, _flags) {						\

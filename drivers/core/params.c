@@ -13,6 +13,7 @@ struct ib_dim_settings ib_dim_defaults = {
 	.count = 32,
 	.actuator = IB_DIM_ACTUATOR_AUTO,
 	.stall_msecs = 2000,
+	.latency_budget = 5 + IB_DIM_BUDGET_BIAS,
 };
 
 /* Return: the value, or 0, which no setting allows. */
@@ -21,7 +22,7 @@ static u32 parse(const struct ib_dim_setting *setting, const char *text)
 	u32 value;
 
 	if (!setting->words)
-		return kstrtou32(text, 10, &value) ? 0 : value;
+		return kstrtou32(text, 10, &value) ? 0 : value + setting->bias;
 
 	for (value = setting->min; value <= setting->max; value++)
 		if (!strcasecmp(text, setting->words[value]))
@@ -49,7 +50,7 @@ static int default_get(char *page, const struct kernel_param *param)
 
 	if (setting->words)
 		return sysfs_emit(page, "%s\n", setting->words[value]);
-	return sysfs_emit(page, "%u\n", value);
+	return sysfs_emit(page, "%u\n", value - setting->bias);
 }
 
 static const struct kernel_param_ops default_ops = {
@@ -63,6 +64,8 @@ module_param_cb(policy, &default_ops, SETTING(POLICY), 0444);
 MODULE_PARM_DESC(policy, "off, observe, fixed, classic or adaptive (the default)");
 module_param_cb(max_usecs, &default_ops, SETTING(MAX_USECS), 0444);
 MODULE_PARM_DESC(max_usecs, "The longest hold, 1 to 10000 (200)");
+module_param_cb(latency_budget, &default_ops, SETTING(LATENCY_BUDGET), 0444);
+MODULE_PARM_DESC(latency_budget, "The percentage of a round trip that may be spent to save CPU, 0 to 100 (5)");
 module_param_cb(usecs, &default_ops, SETTING(USECS), 0444);
 MODULE_PARM_DESC(usecs, "The fixed policy's period, 1 to 10000 (50)");
 module_param_cb(count, &default_ops, SETTING(COUNT), 0444);

@@ -28,6 +28,24 @@ CONTEXTS=(hardirq tasklet workqueue cq_lock)
 	done
 }
 
+# Long chains are marked in parts, and a refused request must be named as the consumer's own.
+@test arming/listening_with_each_arming {
+	local arming poll
+
+	modprobe ib_dim max_usecs=10000
+	for arming in "${ARMINGS[@]}"; do
+		adapter_up sim0 "arming=$arming"
+		for poll in softirq workqueue; do
+			load_open dev=sim0 poll=$poll depth=32 drain=0
+			load_run count=1000 shuffle=1 bad_posts=1
+			load_run count=300 depth=1 bad_posts=0
+			expect_rows + sim0/cq_stats 'listens>0'
+			load_close
+		done
+		adapter_down sim0
+	done
+}
+
 @test arming/each_family {
 	local family
 

@@ -74,6 +74,8 @@
 	refused 'usecs must be 1 to 10000' modprobe ib_dim usecs=10001
 	refused 'count must be 1 to 65535' modprobe ib_dim count=-1
 	refused 'actuator must be auto or software' modprobe ib_dim actuator=
+	refused 'latency_budget must be 0 to 100' modprobe ib_dim latency_budget=101
+	refused 'latency_budget must be 0 to 100' modprobe ib_dim latency_budget=4294967295
 	refused 'stall_msecs must be 100 to 600000' modprobe ib_dim stall_msecs=4294967396
 	[[ ! -d /sys/module/ib_dim ]] || fail "it is loaded"
 }

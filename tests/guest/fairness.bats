@@ -14,7 +14,7 @@ keep_alives_reach() {
 @test fairness/flooded_cpu {
 	local poll floods=()
 
-	modprobe ib_dim
+	holding_ib_dim usecs=200
 	adapter_up sim0
 	target_up memory_backed=1
 	modprobe nvme-rdma
@@ -38,4 +38,5 @@ keep_alives_reach() {
 		read -r LOAD LOAD_PID REPORT <<<"$poll"
 		load_stop
 	done
+	expect_rows 4 sim0/cq_stats comm=ib_dim_load 'held-usecs>0'
 }

@@ -15,12 +15,12 @@ TIMER_SLACK_USECS=40
 
 	adapter_up sim0
 	for policy in fixed classic adaptive; do
-		modprobe ib_dim policy=$policy actuator=software usecs=5000 max_usecs=25
+		modprobe ib_dim policy=$policy actuator=software usecs=5000 max_usecs=50
 		load_open dev=sim0 depth=32 qps=2
 		load_run count=3000
 		load_run count=1000 think=random think_usecs=100 burst=16
 		expect_rows + sim0/cq_stats 'held-usecs>0'
-		expect_rows 0 sim0/cq_stats "longest-hold-usecs>$((25 + TIMER_SLACK_USECS))"
+		expect_rows 0 sim0/cq_stats "longest-hold-usecs>$((50 + TIMER_SLACK_USECS))"
 		load_close
 		rmmod ib_dim
 	done

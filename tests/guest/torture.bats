@@ -52,7 +52,7 @@ unload_ib_dim() {
 }
 
 step_reload() {
-	draw policy=fixed,fixed,fixed,adaptive,classic,observe actuator=software,software,auto
+	draw policy=fixed,fixed,adaptive,adaptive,classic,observe actuator=software,software,auto
 	modprobe ib_dim "${LONGEST_HOLD[@]}" "${DRAWN[@]}" stall_msecs=500
 	# Now and then for long enough that the watchdog would find a lost wake-up.
 	rest $((RANDOM % 12 ? 100 : 4000))
@@ -129,7 +129,7 @@ step_change_settings() {
 	pick sim0 sim1
 	device=$PICK
 	if ((RANDOM % 4)); then
-		draw policy=fixed,fixed,adaptive,classic,observe,off actuator=software,auto \
+		draw policy=fixed,adaptive,adaptive,classic,observe,off actuator=software,auto \
 			max-usecs=10000,10000,50
 		# shellcheck disable=SC2068
 		may_fail ibdim dev set "$device" ${DRAWN[@]/=/ }

@@ -16,6 +16,7 @@
 		unknown object 'link'|link show
 		unknown command 'frob'|cq frob
 		unknown keyword 'lqpn'|cq show lqpn 1
+		latency-budget must be a whole number in the range 0..100|dev set a latency-budget 101
 		unknown keyword 'stall-msecs'|cq set dev a cqn 1 stall-msecs 500
 		unknown policy 'fast'; there are off|dev set a policy fast
 		policy needs a value|dev set a policy

@@ -1,189 +1,150 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A closed-loop load on one CPU, which plays rounds through the adaptive policy. */
+/* One CPU that submits requests and reaps their answers, under the adaptive policy. */
 #ifndef LOAD_MODEL_H
 #define LOAD_MODEL_H
 
-#include <kunit/test.h>
-
-#include "../../drivers/core/policy/adaptive.h"
-
-/* In units of the model's tick, which is what the speeds scale. */
-enum {
-	WORK_TICKS = 20,	/* CPU time for a request, without its events */
-	EVENT_TICKS = 15,
-	LIMIT_TICKS = 200,
-	MSEC_TICKS = 1000,
-	SLICE_TICKS = 3000,
-};
-
-struct load {
-	u32 depth;
-	u32 link_ticks;
-	u32 think_ticks;	/* between requests, with the CPU free */
-	u32 turn_ticks;		/* after which another task takes a slice, or 0 */
-	u32 extra_ticks;	/* for each request, beyond the usual work */
-	bool yields;		/* so that each hold costs it a slice */
-	bool hog;		/* takes whatever time the load leaves */
-	bool lockstep;		/* unmoderated, it shows no overlap */
-	bool never_sleeps;
-};
-
-struct tally {
-	u64 ticks;
-	u32 requests;
-	u32 held_requests;
-	u32 holds;
-};
+#define MODEL_LIMIT_NS 200000
+#define MODEL_MAX_DEPTH 1024
 
 struct model {
-	struct kunit *test;
-	u32 tick_ns;
-	bool clock_frozen;
-	u64 report_at;
-	u32 turn_used_ticks;
+	/* The load. The first three are CPU time. */
+	u32 post_ns;
+	u32 reap_ns;
+	u32 event_ns;
+	u32 round_trip_ns;
+	u32 depth;
+	u32 arrival_gap_ns;	/* 0 for a closed loop */
+	bool random_arrivals;
+	bool unmoderated;
+
 	struct ib_dim_adaptive ctl;
 	struct ib_dim_sample sample;
 	struct ib_dim_decision decision;
+	u64 sample_at;
+	u64 next_arrival_ns;
+	u64 answered_ns[MODEL_MAX_DEPTH];
+	struct rnd_state random;
+
+	/* Of the last model_run(). */
+	u64 took_ns;
+	u32 holds;
+	u32 held_requests;
+	u32 longest_hold_ns;
+	u32 events;
 };
 
-static int model_init(struct kunit *test)
+static u64 model_next_post_ns(const struct model *model)
 {
-	struct model *model = kunit_kzalloc(test, sizeof(*model), GFP_KERNEL);
-
-	if (!model)
-		return -ENOMEM;
-	model->test = test;
-	model->tick_ns = *(const u32 *)test->param_value;
-	ib_dim_adaptive_start(&model->ctl, LIMIT_TICKS * model->tick_ns);
-	model->sample.waiter_cycle_ns = U32_MAX;
-	test->priv = model;
-	return 0;
+	if (model->sample.sends - model->sample.recvs >= model->depth)
+		return U64_MAX;
+	return max(model->sample.now_ns, model->next_arrival_ns);
 }
 
-static void consult(struct model *model)
+static u64 model_next_answer_ns(const struct model *model)
 {
-	struct ib_dim_decision *decision = &model->decision;
-
-	ib_dim_adaptive_decide(&model->ctl, &model->sample, decision);
-	KUNIT_ASSERT_LE(model->test, decision->hold_ns, LIMIT_TICKS * model->tick_ns);
-	KUNIT_ASSERT_TRUE(model->test, decision->hold_ns || !decision->hold_now);
-	model->report_at = model->sample.totals.completions +
-			   decision->quiet_completions;
-	model->sample.idle_ns = 0;
-	model->sample.held_ns = 0;
+	if (model->sample.sends == model->sample.recvs)
+		return U64_MAX;
+	return model->answered_ns[model->sample.recvs % MODEL_MAX_DEPTH];
 }
 
-static void pass_time(struct model *model, u64 ticks, u64 idle_ticks)
+/* A geometric number of sixteenths is close enough to an exponential gap. */
+static u32 model_arrival_gap_ns(struct model *model)
 {
-	if (!model->clock_frozen)
-		model->sample.now_ns += ticks * model->tick_ns;
-	model->sample.idle_ns = min_t(u64, U32_MAX, model->sample.idle_ns +
-						    idle_ticks * model->tick_ns);
+	u32 sixteenths = 1;
+
+	if (!model->random_arrivals)
+		return model->arrival_gap_ns;
+	while (prandom_u32_state(&model->random) % 16)
+		sixteenths++;
+	return model->arrival_gap_ns / 16 * sixteenths;
 }
 
-static u32 unmoderated_ticks(const struct load *load)
+static void model_post(struct model *model)
 {
-	u32 busy = WORK_TICKS + load->extra_ticks + EVENT_TICKS;
+	struct ib_dim_sample *sample = &model->sample;
 
-	return max(busy, (busy + load->link_ticks) / load->depth) + load->think_ticks;
+	sample->now_ns = model_next_post_ns(model) + model->post_ns;
+	model->answered_ns[sample->sends++ % MODEL_MAX_DEPTH] = sample->now_ns + model->round_trip_ns;
+	model->next_arrival_ns += model_arrival_gap_ns(model);
 }
 
-/* One poll round: a single request after an event, or what a hold gathered. */
-static void play_round(struct model *model, const struct load *load,
-		       struct tally *tally)
+static void model_await_event(struct model *model)
 {
-	struct ib_dim_counters *totals = &model->sample.totals;
-	u32 requests = 1, ticks = unmoderated_ticks(load), busy;
-	u32 work = WORK_TICKS + load->extra_ticks;
-	bool overlap = load->depth > 1 && !load->lockstep;
+	while (model_next_post_ns(model) < model_next_answer_ns(model))
+		model_post(model);
+	model->sample.now_ns = max(model->sample.now_ns, model_next_answer_ns(model)) +
+			       model->event_ns;
+	model->events++;
+}
 
-	if (model->decision.hold_now) {
-		ticks = DIV_ROUND_UP(model->decision.hold_ns, model->tick_ns);
-		requests = clamp(ticks / (work + load->think_ticks), 1U, load->depth);
-		ticks = max(ticks, requests * work + load->link_ticks * requests / load->depth) +
-			EVENT_TICKS;
-		overlap = requests > 1;
-		model->sample.held_ns = model->decision.hold_ns;
-		model->decision.hold_now = false;
-		tally->held_requests += requests;
-		tally->holds++;
-	} else {
-		totals->events += 2;
+static void model_hold(struct model *model)
+{
+	struct ib_dim_sample *sample = &model->sample;
+	u64 began_ns = sample->now_ns, ends_ns = began_ns + model->decision.hold_ns;
+	u32 posts = 0;
+
+	sample->filled = false;
+	while (!sample->filled && model_next_post_ns(model) < ends_ns) {
+		model_post(model);
+		sample->filled = ++posts == model->decision.count;
 	}
-
-	model->turn_used_ticks += ticks;
-	if ((load->turn_ticks && model->turn_used_ticks >= load->turn_ticks) ||
-	    (load->yields && model->sample.held_ns)) {
-		model->turn_used_ticks = 0;
-		ticks += SLICE_TICKS;
-	}
-
-	busy = requests * work + EVENT_TICKS;
-	/* A load with requests to spare fills the rest of a hold with the next. */
-	if (load->hog || (model->sample.held_ns && requests < load->depth))
-		busy = ticks;
-	pass_time(model, ticks, ticks - busy);
-	totals->completions += 2 * requests;
-	totals->sends += requests;
-	totals->recvs += requests;
-	totals->out_of_turn += overlap;
-	totals->submitter_sleeps += !load->never_sleeps && requests == load->depth;
-	tally->ticks += ticks;
-	tally->requests += requests;
-
-	if ((s64)(totals->completions - model->report_at) >= 0)
-		consult(model);
+	if (!sample->filled)
+		sample->now_ns = max(sample->now_ns, ends_ns) + model->event_ns;
+	sample->held_ns = sample->now_ns - began_ns;
+	model->longest_hold_ns = max(model->longest_hold_ns, model->decision.hold_ns);
+	model->holds++;
 }
 
-static struct tally play(struct model *model, const struct load *load, u32 msecs)
+static void model_round(struct model *model)
 {
-	struct tally tally = {};
+	struct ib_dim_sample *sample = &model->sample;
+	u64 polled_ns;
 
-	while (tally.ticks < (u64)msecs * MSEC_TICKS)
-		play_round(model, load, &tally);
-	return tally;
-}
-
-static void play_until_held(struct model *model, const struct load *load)
-{
-	struct tally tally = {};
-
-	while (!model->decision.hold_now) {
-		KUNIT_ASSERT_LE(model->test, tally.ticks, 1000 * MSEC_TICKS);
-		play_round(model, load, &tally);
-	}
-}
-
-static void idle_for(struct model *model, u64 msecs)
-{
-	pass_time(model, msecs * MSEC_TICKS, msecs * MSEC_TICKS);
-}
-
-/* A round of that many send completions and requests, after a hold or an event. */
-static void play_poll(struct model *model, u32 sent, u32 requests, u32 ticks)
-{
-	struct ib_dim_counters *totals = &model->sample.totals;
-
-	pass_time(model, ticks, 0);
-	if (model->decision.hold_now)
-		model->sample.held_ns = model->decision.hold_ns;
+	sample->held_ns = 0;
+	if (model->decision.hold_now && !model->unmoderated)
+		model_hold(model);
 	else
-		totals->events++;
-	totals->completions += sent + requests;
-	totals->sends += requests;
-	totals->recvs += requests;
-	consult(model);
+		model_await_event(model);
+
+	for (polled_ns = sample->now_ns; model_next_answer_ns(model) <= polled_ns;) {
+		sample->now_ns += model->reap_ns;
+		sample->recvs++;
+		sample->completions++;
+		model->held_requests += !!sample->held_ns;
+	}
+	if (sample->completions >= model->sample_at) {
+		ib_dim_adaptive_decide(&model->ctl, sample, &model->decision);
+		model->sample_at = sample->completions + model->decision.quiet_completions;
+	}
 }
 
-/* Throughput, in thousandths of the unmoderated load's. */
-static u32 speed(struct model *model, const struct load *load, u32 msecs)
+/* Until so many more requests have been answered. */
+static void model_run(struct model *model, u32 requests)
 {
-	struct tally tally = play(model, load, msecs);
-	u64 ticks = (u64)tally.requests * unmoderated_ticks(load);
+	u64 began_ns = model->sample.now_ns, until = model->sample.completions + requests;
 
-	if (load->turn_ticks)
-		ticks += div_u64(ticks * SLICE_TICKS, load->turn_ticks);
-	return div64_u64(1000 * ticks, tally.ticks);
+	model->holds = 0;
+	model->held_requests = 0;
+	model->longest_hold_ns = 0;
+	model->events = 0;
+	model->next_arrival_ns = began_ns;
+	while (model->sample.completions < until)
+		model_round(model);
+	model->took_ns = model->sample.now_ns - began_ns;
+}
+
+/* A request costs @request_ns of CPU time, of which its event is a quarter. */
+static void model_start(struct model *model, u32 request_ns, u32 depth, u32 budget_percent)
+{
+	memset(model, 0, sizeof(*model));
+	model->post_ns = request_ns / 2;
+	model->reap_ns = request_ns / 4;
+	model->event_ns = request_ns / 4;
+	model->round_trip_ns = request_ns / 4;
+	model->depth = depth;
+	model->sample.asks = true;
+	prandom_seed_state(&model->random, request_ns + depth);
+	ib_dim_adaptive_start(&model->ctl, MODEL_LIMIT_NS, budget_percent);
 }
 
 #endif /* LOAD_MODEL_H */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One CQ: its adapter, ib_core's poller, and ib_dim's hold, through a detach
- * and perhaps a free. A policy is any choice at all. An atomic block stands for
+ * One CQ: its adapter, ib_core's poller, and ib_dim's hold and listening, through a
+ * detach and perhaps a free. A policy is any choice at all, and so is marking. An atomic block stands for
  * cq->lock or a driver's lock; Spin says nothing about memory ordering.
  *
- * Checked: once all is quiet, nothing is left in a live CQ and it is armed; and
+ * Checked: once all is quiet, nothing is left in a live CQ and it is armed for any; and
  * ib_dim does nothing to a CQ that has been freed.
  *
  * -DARMING= and -DPOLLER= choose the variant, and -DBUG= plants a bug.
@@ -21,17 +21,21 @@
 #define NO_POLL_AT_DETACH 1
 #define TIMER_NOT_AWAITED 2
 #define HOLD_AFTER_DETACH 3
+#define BACKSTOP_NOT_RECHECKED 4
 
-#define COMPLETIONS 3
+#define FOR_MARKED 1
+#define FOR_ANY 2
+
+#define COMPLETIONS 2
 #if POLLER == SOFTIRQ
 #define NR_POLLERS 2
 #else
 #define NR_POLLERS 1
 #endif
 
-byte queued, events;
-bool armed = true, scheduled, polling;
-bool attached = true, held, timer_set, timer_running;
+byte queued, events, armed = FOR_ANY;
+bool marked, scheduled, polling;
+bool attached = true, held, backstop, timer_set, timer_running;
 bool has_qp = true, disabled, freed;
 
 /* irq_poll ignores this until its handler has completed; a work item does not. */
@@ -44,6 +48,7 @@ inline end_hold()
 {
 	assert(!freed);
 	held = false;
+	backstop = false;
 	schedule_poller()
 }
 
@@ -56,8 +61,11 @@ active proctype adapter()
 		has_qp && made < COMPLETIONS ->
 		made++;
 		queued++;
-		events = events + armed;
-		armed = false
+		if
+		:: marked = true -> events = events + (armed > 0); armed = 0
+		:: armed == FOR_ANY -> events++; armed = 0
+		:: armed != FOR_ANY
+		fi
 	}
 	:: break
 	od;
@@ -81,16 +89,17 @@ end:	do
 	od
 }
 
-inline arm(missed)
+/* The worst of drivers: a later arming replaces an earlier, as on siw. */
+inline arm(how, missed)
 {
 	atomic {
 		missed = (ARMING == EVENT -> 0 : (ARMING == COUNT -> queued : queued > 0));
 		if
-		:: queued && (ARMING == EVENT || ARMING == REPORT_EVENT) ->
+		:: queued && (marked || how == FOR_ANY) && (ARMING == EVENT || ARMING == REPORT_EVENT) ->
 			events = (events < 2 -> events + 1 : events);
-			armed = false
+			armed = 0
 		:: queued && ARMING == REPORT_UNARMED
-		:: else -> armed = true
+		:: else -> armed = how
 		fi
 	}
 }
@@ -103,12 +112,29 @@ inline end_round(holding)
 		if
 		:: !held && (attached || BUG == HOLD_AFTER_DETACH) ->
 			held = true;
+			backstop = false;
 			timer_set = true
 		:: skip
 		fi;
 		holding = held
 	}
 	fi
+}
+
+/* With no lock, but for setting the timer, which is skipped if that seems to be running. */
+inline listen(missed)
+{
+	if
+	:: backstop
+	:: atomic {
+		if
+		:: attached && !held -> backstop = true; timer_set = true
+		:: else
+		fi
+	}
+	fi;
+	arm(FOR_MARKED, missed);
+	missed = missed || (!backstop && BUG != BACKSTOP_NOT_RECHECKED)
 }
 
 /* A softirq poller is complete before it arms, so two can overlap. */
@@ -124,7 +150,7 @@ end:	do
 		scheduled = POLLER == SOFTIRQ
 	};
 		if
-		:: queued = 0
+		:: atomic { queued = 0; marked = false }
 		:: skip		/* poll_cq failed, or missed what was arriving */
 		fi;
 #if POLLER == SOFTIRQ
@@ -133,12 +159,12 @@ end:	do
 		end_round(holding);
 		if
 		:: holding
-		:: else ->
-			arm(missed);
-			if
-			:: missed -> schedule_poller()
-			:: else
-			fi
+		:: !holding -> arm(FOR_ANY, missed)
+		:: !holding && attached -> listen(missed)
+		fi;
+		if
+		:: missed -> schedule_poller()
+		:: else
 		fi;
 #if POLLER == WORKQUEUE
 		polling = false;
@@ -154,7 +180,7 @@ end:	do
 		atomic {
 			assert(!freed);
 			if
-			:: held -> end_hold()
+			:: held || backstop -> end_hold()
 			:: else
 			fi;
 			timer_running = false
@@ -166,7 +192,7 @@ end:	do
 active proctype early_release()
 {
 end:	do
-	:: atomic { held -> timer_set = false; end_hold() }
+	:: atomic { held || backstop -> timer_set = false; end_hold() }
 	od
 }
 
@@ -177,7 +203,7 @@ inline detach()
 		timer_set = false;
 		if
 		:: held && BUG == NO_POLL_AT_DETACH -> held = false
-		:: held && BUG != NO_POLL_AT_DETACH -> end_hold()
+		:: (held && BUG != NO_POLL_AT_DETACH) || backstop -> end_hold()
 		:: else
 		fi
 	};
@@ -195,5 +221,5 @@ active proctype owner()
 		freed = true
 	fi;
 	timeout;
-	assert(freed || (!queued && armed))
+	assert(freed || (!queued && armed == FOR_ANY))
 }

@@ -57,7 +57,7 @@ run_fio() (
 		$2 == "total_ios" { ios = $3 }
 		$2 ~ /lat_ns$/ { kind = $2 }
 		$2 == "50.000000" { median_ns = $3 }
-		$2 == "99.000000" && kind == "lat_ns" && ios {
+		$2 == "99.000000" && kind == "lat_ns" && ios && name != "hog" {
 			printf "%s %d %.1f %.1f\n", name, iops, median_ns / 1e3, $3 / 1e3
 		}
 	' fio.json

@@ -8,7 +8,7 @@
 #define BIT(n) (1U << (n))
 #define KW(name) BIT(KW_##name)
 #define CQ_SETTINGS \
-	(KW(POLICY) | KW(MAX_USECS) | KW(USECS) | KW(COUNT) | KW(ACTUATOR))
+	(KW(POLICY) | KW(MAX_USECS) | KW(USECS) | KW(COUNT) | KW(ACTUATOR) | KW(LATENCY_BUDGET))
 #define DEV_SETTINGS (CQ_SETTINGS | KW(STALL_MSECS))
 #define QP_FILTERS								\
 	(KW(DEV) | KW(CQN) | KW(LQPN) | KW(RQPN) | KW(PID) | KW(COMM) |		\
@@ -56,6 +56,8 @@ const struct keyword keywords[NR_KEYWORDS] = {
 	[KW_STALL_MSECS] = { "stall-msecs",
 			     NUMBER(IB_DIM_STALL_MSECS_MIN, IB_DIM_STALL_MSECS_MAX),
 			     .attr = IB_DIM_A_STALL_MSECS },
+	[KW_LATENCY_BUDGET] = { "latency-budget", NUMBER(0, IB_DIM_BUDGET_MAX),
+				.attr = IB_DIM_A_LATENCY_BUDGET, .bias = IB_DIM_BUDGET_BIAS },
 	[KW_INTERVAL_MSECS] = { "interval-msecs", NUMBER(100, HOUR_MSECS) },
 	[KW_FRAMES] = { "frames", NUMBER(1, UINT32_MAX) },
 };
@@ -128,7 +130,7 @@ static bool parse_number(const struct keyword *keyword, struct argument *arg)
 {
 	unsigned long long number = strtoull(arg->text, NULL, 10);
 
-	arg->number = number;
+	arg->number = number + keyword->bias;
 	return *arg->text && !arg->text[strspn(arg->text, "0123456789")] &&
 	       number >= keyword->min && number <= keyword->max;
 }

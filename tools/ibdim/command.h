@@ -23,6 +23,7 @@ enum keyword_id {
 	KW_COUNT,
 	KW_ACTUATOR,
 	KW_STALL_MSECS,
+	KW_LATENCY_BUDGET,
 	KW_INTERVAL_MSECS,
 	KW_FRAMES,
 	NR_KEYWORDS
@@ -36,6 +37,7 @@ struct keyword {
 	uint32_t min, max;		/* of a number, or of a text's length */
 	const char *const *words;	/* for the values from 1 to max */
 	enum ib_dim_attr attr;		/* that carries it in a change */
+	uint32_t bias;			/* added there, since 0 means "inherit" */
 };
 
 enum action {

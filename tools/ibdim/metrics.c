@@ -22,6 +22,7 @@ static const struct metric {
 	{ "timer_polls_total", "timer-polls", "Holds that a timer ended." },
 	{ "post_polls_total", "post-polls", "Holds that a post ended, with no interrupt." },
 	{ "held_seconds_total", "held-usecs", "Time spent in software holds." },
+	{ "listens_total", "listens", "Times that a CQ was armed for marked messages only." },
 	{ "hw_commands_total", "hw-commands", "Moderation commands sent to the adapter." },
 	{ "hw_failures_total", "hw-failures", "Moderation commands that failed." },
 	{ "recoveries_total", "recoveries", "Times that completions were found with no event." },

@@ -64,6 +64,7 @@ static void add_rates(const json_object *before, json_object *row, double secs)
 	/* A hold's timer interrupts the CPU just as the adapter does. */
 	add_rate(row, "interrupts-per-sec", events + timers, secs);
 	add_rate(row, "holds-per-sec", holds, secs);
+	add_rate(row, "listens-per-sec", growth(before, row, "listens"), secs);
 	if (events + holds) {
 		double mean = (double)completions / (events + holds);
 

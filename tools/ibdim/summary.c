@@ -7,7 +7,7 @@
 
 #define WATCH_MSECS 1000
 
-/* Fewer holds than one in so many interrupts are only the policy's trials. */
+/* Fewer holds or listens than one in so many interrupts are only the policy's trials. */
 #define INTERRUPTS_PER_HOLD 10
 
 /* From most to least telling; a device takes the first that any CQ has. */
@@ -30,11 +30,11 @@ static const struct {
 	const char *word, *state, *reason;
 } verdicts[NR_VERDICTS] = {
 	[HELPING] = { "helping", "helping",
-		      "held, which the adaptive policy does only while it gains" },
+		      "sparing interrupts, within the latency budget or for a gain in throughput" },
 	[HOLDING] = { "holding", "moderating",
 		      "held by a policy that does not measure whether that gains" },
 	[NO_GAIN] = { "no-gain", "inactive",
-		      "not held, since waiting would not raise this load's throughput" },
+		      "not held, since waiting would exceed the latency budget and not raise throughput" },
 	[NOT_HOLDING] = { "not-holding", "inactive",
 			  "not held, since the policy's count is 1" },
 	[SWITCHED_OFF] = { "switched-off", "inactive",
@@ -53,8 +53,8 @@ static bool is_held(const json_object *cq)
 {
 	if (row_is(cq, "held-by", "hardware"))
 		return row_number(cq, "hold-usecs");
-	return row_number(cq, "holds-per-sec") * INTERRUPTS_PER_HOLD >
-	       row_number(cq, "interrupts-per-sec");
+	return (row_number(cq, "holds-per-sec") + row_number(cq, "listens-per-sec")) *
+	       INTERRUPTS_PER_HOLD > row_number(cq, "interrupts-per-sec");
 }
 
 static enum verdict judge_cq(const json_object *device, const json_object *cq)

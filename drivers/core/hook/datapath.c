@@ -6,6 +6,7 @@
 #include "datapath.h"
 #include "health/recorder.h"
 #include "health/watchdog.h"
+#include "marking.h"
 #include "moderate/datapath.h"
 #include "moderate/round.h"
 #include "object/grace.h"
@@ -14,6 +15,7 @@
 #include "track.h"
 
 #define POLLER_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
+#define LISTENING_ARM_FLAGS (IB_CQ_SOLICITED | IB_CQ_REPORT_MISSED_EVENTS)
 
 /* Objects without a record go out of line, which keeps the others' path short. */
 static noinline int pass_poll_cq(struct ib_cq *ibcq, int nr_wc, struct ib_wc *wc)
@@ -51,16 +53,40 @@ static __always_inline void count_completion(struct ib_dim_cq *cq, const struct 
 	}
 }
 
+/*
+ * A request that ended the listening comes after the sends that were listened
+ * past, and nobody waits for those. Verbs keep order only within a ring.
+ */
+static noinline void put_request_first(struct ib_wc *first, const struct ib_wc *end)
+{
+	struct ib_wc *wc = first, request;
+
+	while (wc != end && wc->status == IB_WC_SUCCESS && wc->opcode == IB_WC_SEND)
+		wc++;
+	if (wc == first || wc == end || wc->status != IB_WC_SUCCESS || wc->opcode != IB_WC_RECV)
+		return;
+	for (request = *wc; wc != first; wc--)
+		*wc = wc[-1];
+	*first = request;
+}
+
 static __always_inline int poll_and_count(struct ib_dim_cq *cq, struct ib_cq *ibcq,
 					  int nr_wc, struct ib_wc *wc)
 {
 	int polled = cq->dev->driver.poll_cq(ibcq, nr_wc, wc);
 	const struct ib_wc *end = wc + polled;
 
-	if (ib_dim_moderate_polled(to_mcq(cq), polled)) {
-		do
-			count_completion(cq, wc);
-		while (++wc != end);
+	if (!ib_dim_moderate_polled(to_mcq(cq), polled))
+		return polled;
+	do
+		count_completion(cq, wc);
+	while (++wc != end);
+
+	if (polled > 1 && ib_dim_moderate_was_listening(to_mcq(cq))) {
+		if (polled == nr_wc)
+			ib_dim_listen_long_poll(to_mcq(cq));
+		else if (!ib_dim_moderate_asks(to_mcq(cq)))
+			put_request_first(wc - polled, end);
 	}
 	return polled;
 }
@@ -100,16 +126,23 @@ static noinline int pass_req_notify_cq(struct ib_cq *ibcq,
 	return ret;
 }
 
-static __always_inline int arm(struct ib_dim_cq *cq)
+static __always_inline int arm(struct ib_dim_cq *cq, enum ib_cq_notify_flags flags)
 {
-	int ret = cq->dev->driver.req_notify_cq(cq->ibcq, POLLER_ARM_FLAGS);
+	int ret = cq->dev->driver.req_notify_cq(cq->ibcq, flags);
 
 	return unlikely(ret < 0) ? ib_dim_round_arm_failed(to_mcq(cq), ret) : ret;
 }
 
-static noinline int arm_unless_held(struct ib_dim_cq *cq)
+static __always_inline int arm_as_decided(struct ib_dim_cq *cq)
 {
-	return ib_dim_round_ended(to_mcq(cq)) ? 0 : arm(cq);
+	switch (ib_dim_round_ended(to_mcq(cq))) {
+	case IB_DIM_ARM_FOR_ANY:
+		return arm(cq, POLLER_ARM_FLAGS);
+	case IB_DIM_ARM_FOR_MARKED:
+		return arm(cq, LISTENING_ARM_FLAGS) ?: ib_dim_round_lost_backstop(to_mcq(cq));
+	default:
+		return 0;
+	}
 }
 
 static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
@@ -121,7 +154,7 @@ static int wrap_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 		return pass_req_notify_cq(ibcq, flags);
 
 	ib_dim_atomic_begin();
-	ret = likely(ib_dim_moderate_is_quiet(to_mcq(cq))) ? arm(cq) : arm_unless_held(cq);
+	ret = arm_as_decided(cq);
 	ib_dim_atomic_end();
 	return ret;
 }
@@ -149,17 +182,18 @@ static noinline int sends_refused(struct ib_dim_qp *qp, u32 end, int err,
 	return err;
 }
 
-/* Return: the send ring's posted index after the chain. */
-static __always_inline u32 count_chain(struct ib_dim_qp *qp, const struct ib_send_wr *wr)
+/* Return: whether to mark the chain's messages. @end is the send ring's index after it. */
+static __always_inline bool count_chain(struct ib_dim_qp *qp, const struct ib_send_wr *wr, u32 *end)
 {
-	u32 end;
+	bool follow = ib_dim_moderate_follows_flow(to_mqp(qp)), mark = false;
 
 	do {
-		end = ib_dim_send_ring_post(&qp->rings.send, wr);
-		ib_dim_moderate_sending(to_mqp(qp), wr);
+		*end = ib_dim_send_ring_post(&qp->rings.send, wr);
+		if (follow)
+			mark |= ib_dim_moderate_sending(to_mqp(qp), wr);
 		wr = wr->next;
 	} while (wr);
-	return end;
+	return mark;
 }
 
 /*
@@ -178,8 +212,10 @@ static int wrap_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		return pass_post_send(ibqp, wr, bad_wr);
 
 	ib_dim_atomic_begin();
-	end = count_chain(qp, wr);
-	err = qp->dev->driver.post_send(ibqp, wr, &refused);
+	if (count_chain(qp, wr, &end) && ibqp->qp_type == IB_QPT_RC)
+		err = post_marked(qp, wr, &refused);
+	else
+		err = qp->dev->driver.post_send(ibqp, wr, &refused);
 	if (unlikely(err))
 		err = sends_refused(qp, end, err, refused, bad_wr);
 	else

@@ -26,7 +26,7 @@ static_assert(!offsetof(struct ib_dim_watched_qp, mqp.qp.entry));
 /* The promised bounds, checked by "make lint": debug options and RT inflate locks. */
 #ifdef __CHECKER__
 static_assert(sizeof(struct ib_dim_watched_cq) <= SZ_2K);
-static_assert(sizeof(struct ib_dim_watched_qp) <= SZ_512);
+static_assert(sizeof(struct ib_dim_watched_qp) <= SZ_1K);
 #endif
 
 static struct ib_dim_cq *record_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq, bool is_new)

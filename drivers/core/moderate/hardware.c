@@ -77,7 +77,7 @@ static void apply_wanted(struct work_struct *work)
 			       mcq->cq.ibcq->res.id, ERR_PTR(err));
 	spin_lock_irq(&mcq->lock);
 	hw->in_use = false;
-	ib_dim_sample_at(mcq, 0, 0);
+	ib_dim_sample_at(mcq, 0);
 	spin_unlock_irq(&mcq->lock);
 }
 

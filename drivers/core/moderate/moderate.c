@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Starting, changing and stopping the moderation of a CQ. */
+#include "flow.h"
 #include "hardware.h"
 #include "hold.h"
+#include "listen.h"
 #include "moderate.h"
-#include "neighbours.h"
 #include "probe.h"
 #include "stats.h"
 
@@ -32,8 +33,10 @@ static void pause(struct ib_dim_moderated_cq *mcq)
 	spin_lock_irq(&mcq->lock);
 	mcq->settings.policy = IB_DIM_POLICY_INHERIT;
 	mcq->decision = (struct ib_dim_decision) {};
-	WRITE_ONCE(mcq->hold.in_use, false);
-	ib_dim_sample_at(mcq, U64_MAX, U64_MAX);
+	WRITE_ONCE(mcq->adaptive, false);
+	WRITE_ONCE(mcq->listen.active, false);
+	WRITE_ONCE(mcq->hold.mark_every, 0);
+	ib_dim_sample_at(mcq, U64_MAX);
 	spin_unlock_irq(&mcq->lock);
 
 	ib_dim_hold_end_early(mcq);
@@ -55,7 +58,8 @@ static void reconfigure(struct ib_dim_moderated_cq *mcq)
 	mcq->settings = settings;
 	ib_dim_policy_start(&mcq->policy, &settings, &mcq->decision);
 	ib_dim_hardware_request(mcq);
-	ib_dim_sample_at(mcq, 0, 0);
+	WRITE_ONCE(mcq->adaptive, settings.policy == IB_DIM_POLICY_ADAPTIVE);
+	ib_dim_sample_at(mcq, 0);
 	spin_unlock_irq(&mcq->lock);
 }
 
@@ -70,11 +74,10 @@ static void set_attached(struct ib_dim_moderated_cq *mcq, bool attached)
 void ib_dim_moderate_init_cq(struct ib_dim_moderated_cq *mcq, struct ib_cq *ibcq, bool is_new)
 {
 	mcq->kernel_dim = ibcq->dim;
-	/* Where a worker polls, the one that posts is as a rule the poller, answering. */
-	mcq->submitter.tasks.workers_are_proxies = ibcq->poll_ctx == IB_POLL_SOFTIRQ;
-	ib_dim_sample_at(mcq, U64_MAX, U64_MAX);
+	ib_dim_sample_at(mcq, U64_MAX);
 	spin_lock_init(&mcq->lock);
 	ib_dim_hold_init(mcq);
+	ib_dim_listen_init(mcq);
 	ib_dim_hardware_init(mcq, is_new);
 }
 
@@ -89,6 +92,7 @@ void ib_dim_moderate_configure_cq(struct ib_dim_moderated_cq *mcq,
 /* A managed CQ has its first QP. */
 void ib_dim_moderate_attach(struct ib_dim_moderated_cq *mcq)
 {
+	ib_dim_flow_init_cq(mcq);
 	set_attached(mcq, true);
 	reconfigure(mcq);
 	ib_dim_probe_resume(mcq);
@@ -101,7 +105,6 @@ void ib_dim_moderate_detach(struct ib_dim_moderated_cq *mcq)
 	set_attached(mcq, false);
 	pause(mcq);
 	ib_dim_hold_finish(mcq);
-	ib_dim_neighbours_leave(mcq);
 	ib_dim_hardware_give_back(mcq);
 }
 

@@ -11,10 +11,11 @@
 #include <linux/hrtimer.h>
 #include <linux/workqueue.h>
 
-#include "idle.h"
 #include "object/qp.h"
 #include "policy/policy.h"
-#include "submitters.h"
+
+/* For how long a waiter, an urgent request or a QP's last message bears on a CQ. */
+#define IB_DIM_RECENT_JIFFIES (HZ / 4)
 
 enum ib_dim_stat {
 	IB_DIM_STAT_COMPLETIONS,
@@ -22,6 +23,7 @@ enum ib_dim_stat {
 	IB_DIM_STAT_TIMER_POLLS,
 	IB_DIM_STAT_POST_POLLS,
 	IB_DIM_STAT_HELD_USECS,
+	IB_DIM_STAT_LISTENS,
 	IB_DIM_STAT_HW_COMMANDS,
 	IB_DIM_STAT_HW_FAILURES,
 	IB_DIM_STAT_RECOVERIES,
@@ -49,12 +51,12 @@ enum ib_dim_release {
 
 /* Under mcq->lock; the data path uses the first five as hints without it. */
 struct ib_dim_hold {
-	bool in_use;		/* as the actuator of a period that is not 0 */
 	bool active;
+	bool backstop;		/* the timer is running, though not for a hold */
 	unsigned int cpu;	/* where it began, which is where events come */
 	u32 posts_left;		/* that will end it, or 0 */
-	u64 due_ns;		/* from when a post may end it, or U64_MAX */
-	bool backstop;		/* the timer is running, though not for a hold */
+	u32 mark_every;		/* so many messages, until the next decision */
+	bool filled;		/* the last hold had all its posts */
 	bool strayed;		/* it ended on another CPU, and took the poller along */
 	u32 unreported_ns;	/* the last hold, until the policy has heard of it */
 	u64 began_ns;
@@ -109,21 +111,41 @@ struct ib_dim_probe {
 	struct ib_dim_activity before;
 };
 
-/* These three are the data path's, with no lock. */
+/* Hints of the poller's, with no lock. listen.h has the idea. */
+struct ib_dim_listen {
+	bool active;
+	u8 needless_events;	/* that brought no message, less those that did */
+	int doubt_jiffies;
+	unsigned long doubted_at;
+	u32 events;		/* these two are the CQ's counts when it began */
+	u32 recvs;
+	u64 timer_wanted_ns;	/* for the next post to set, or 0 */
+	u64 arms;
+};
+
+/* These three are the data path's, with no lock. Times that end in _at are jiffies. */
 struct ib_dim_submitter_line {
-	struct ib_dim_submitters tasks;
 	u32 sends;		/* messages posted by QPs that receive here */
-	u32 out_of_turn;
-	u32 sleeps;		/* of the task that posted last */
+	u32 turn_began;		/* that count, at @task's first */
+	const struct task_struct *task;	/* the process that posted last; only compared */
+	u32 round_trip_ns;
+	u16 unmarked;		/* messages in a row */
+	bool asks;
+	unsigned long claim_ends_at;	/* on @round_trip_ns */
+	unsigned long waiter_at;
+	unsigned long urgent_at;
+	unsigned long awaited_at;
 } ____cacheline_aligned;
 
 struct ib_dim_poller_line {
 	u64 polls;
 	u64 completions;
 	u64 report_at;		/* the completion count that is next worth a sample */
-	u64 roused_report_at;	/* the same, should something happen first */
 	u32 recvs;
-	u32 out_of_turn;
+	u32 round;		/* of listening */
+	u32 suspects;		/* QPs in it that have no trust */
+	const struct ib_qp *last_speaker;	/* only a key */
+	unsigned long stranger_at;
 } ____cacheline_aligned;
 
 struct ib_dim_interrupt_line {
@@ -138,11 +160,12 @@ struct ib_dim_moderated_cq {
 
 	spinlock_t lock;	/* guards what follows; see object/device.h */
 	bool attached;		/* a managed CQ with a QP; written under both locks */
+	bool adaptive;		/* a hint for the data path: follow the flow, and mark */
 	bool hide_kernel_dim;	/* at the poller's next arm */
 	struct ib_dim_hold hold;
+	struct ib_dim_listen listen;
 	struct ib_dim_probe probe;
 	struct ib_dim_settings settings;	/* in force; written under both locks */
-	struct ib_dim_idle_meter idle;
 	struct ib_dim_policy_state policy;
 	struct ib_dim_decision decision;
 	struct ib_dim_hardware hw;
@@ -157,24 +180,31 @@ IB_DIM_ASSERT_ONE_LINE(struct ib_dim_submitter_line);
 IB_DIM_ASSERT_ONE_LINE(struct ib_dim_poller_line);
 IB_DIM_ASSERT_ONE_LINE(struct ib_dim_interrupt_line);
 
-/* Which way a QP's last message went. */
-enum ib_dim_turn {
-	IB_DIM_TURN_NONE,
-	IB_DIM_TURN_SENT,
-	IB_DIM_TURN_RECEIVED,
-};
+/* A QP's messages, as its submitters and its poller see them. Hints, with no lock. */
+struct ib_dim_sent_flow {
+	u32 messages;
+	unsigned long posted_at;
+} ____cacheline_aligned;
 
-/* What both the submitter and the poller write, so it shares no line with either. */
-struct ib_dim_flow {
-	enum ib_dim_turn last_turn;
+struct ib_dim_received_flow {
+	u32 answers;
+	u32 timed_answer;	/* that count, once the timed request has its own */
+	u64 timed_since_ns;	/* or 0 */
+	u32 round_trip_ns;
+	u32 cq_recvs;		/* these three as of its last message */
+	u32 round;
+	unsigned long received_at;
+	u8 trust;
 } ____cacheline_aligned;
 
 struct ib_dim_moderated_qp {
 	struct ib_dim_qp qp;
-	struct ib_dim_flow flow;
+	struct ib_dim_sent_flow sent;
+	struct ib_dim_received_flow received;
 };
 
-IB_DIM_ASSERT_ONE_LINE(struct ib_dim_flow);
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_sent_flow);
+IB_DIM_ASSERT_ONE_LINE(struct ib_dim_received_flow);
 
 /* Each of these takes NULL to NULL, since a record begins with object/'s part. */
 static __always_inline struct ib_dim_moderated_dev *to_mdev(struct ib_dim_dev *dev)
@@ -198,24 +228,20 @@ static inline bool ib_dim_timers_are_precise(void)
 	return hrtimer_resolution <= NSEC_PER_USEC;
 }
 
-static inline void ib_dim_sample_at(struct ib_dim_moderated_cq *mcq, u64 quiet, u64 roused)
+static __always_inline bool ib_dim_is_recent(unsigned long at)
 {
-	WRITE_ONCE(mcq->poller.roused_report_at, roused);
-	WRITE_ONCE(mcq->poller.report_at, quiet);
+	return jiffies - at < IB_DIM_RECENT_JIFFIES;
+}
+
+/* From any context. Losing a race here only puts a sample off. */
+static inline void ib_dim_sample_at(struct ib_dim_moderated_cq *mcq, u64 completions)
+{
+	WRITE_ONCE(mcq->poller.report_at, completions);
 }
 
 static __always_inline bool ib_dim_sample_is_due(const struct ib_dim_moderated_cq *mcq)
 {
 	return mcq->poller.completions >= READ_ONCE(mcq->poller.report_at);
-}
-
-/* From any context. Losing a race here only puts a sample off. */
-static __always_inline void ib_dim_sample_soon(struct ib_dim_moderated_cq *mcq)
-{
-	u64 roused = READ_ONCE(mcq->poller.roused_report_at);
-
-	if (roused < READ_ONCE(mcq->poller.report_at))
-		WRITE_ONCE(mcq->poller.report_at, roused);
 }
 
 #endif /* IB_DIM_MODERATE_STATE_H */

@@ -14,6 +14,7 @@ struct ib_dim_stats ib_dim_stats_of_cq(const struct ib_dim_moderated_cq *mcq)
 		[IB_DIM_STAT_TIMER_POLLS] = hold->releases[IB_DIM_RELEASE_TIMER],
 		[IB_DIM_STAT_POST_POLLS] = hold->releases[IB_DIM_RELEASE_POST],
 		[IB_DIM_STAT_HELD_USECS] = div_u64(hold->total_ns, NSEC_PER_USEC),
+		[IB_DIM_STAT_LISTENS] = mcq->listen.arms,
 		[IB_DIM_STAT_HW_COMMANDS] = mcq->hw.commands,
 		[IB_DIM_STAT_HW_FAILURES] = mcq->hw.failures,
 		[IB_DIM_STAT_RECOVERIES] = mcq->probe.recoveries,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* "cqn" is the mcq.id of the kernel's rdma_core events. */
+/* "cqn" is the cq.id of the kernel's rdma_core events. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM ib_dim
 
@@ -21,27 +21,29 @@ TRACE_EVENT(ib_dim_measure,
 			     __field(u32, cqn)
 			     __field(u64, completions)
 			     __field(u64, events)
-			     __field(u32, idle_ns)
 			     __field(u32, sends)
 			     __field(u32, recvs)
-			     __field(u32, out_of_turn)
 			     __field(u32, held_ns)
-			     __field(u32, submitter_sleeps)),
+			     __field(u32, round_trip_ns)
+			     __field(bool, asks)
+			     __field(bool, has_waiter)
+			     __field(bool, urgent)),
 	    TP_fast_assign(__entry->dev_index = mcq->cq.dev->ibdev->index;
 			   __entry->cqn = mcq->cq.ibcq->res.id;
-			   __entry->completions = sample->totals.completions;
-			   __entry->events = sample->totals.events;
-			   __entry->idle_ns = sample->idle_ns;
-			   __entry->sends = sample->totals.sends;
-			   __entry->recvs = sample->totals.recvs;
-			   __entry->out_of_turn = sample->totals.out_of_turn;
+			   __entry->completions = sample->completions;
+			   __entry->events = mcq->interrupt.events;
+			   __entry->sends = sample->sends;
+			   __entry->recvs = sample->recvs;
 			   __entry->held_ns = sample->held_ns;
-			   __entry->submitter_sleeps = sample->totals.submitter_sleeps;),
-	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu idle_ns=%u sends=%u recvs=%u out_of_turn=%u held_ns=%u submitter_sleeps=%u",
+			   __entry->round_trip_ns = sample->round_trip_ns;
+			   __entry->asks = sample->asks;
+			   __entry->has_waiter = sample->has_waiter;
+			   __entry->urgent = sample->urgent;),
+	    TP_printk("dev=%u cqn=%u completions=%llu events=%llu sends=%u recvs=%u held_ns=%u round_trip_ns=%u asks=%d waiter=%d urgent=%d",
 		      __entry->dev_index, __entry->cqn, __entry->completions,
-		      __entry->events, __entry->idle_ns, __entry->sends,
-		      __entry->recvs, __entry->out_of_turn, __entry->held_ns,
-		      __entry->submitter_sleeps));
+		      __entry->events, __entry->sends, __entry->recvs,
+		      __entry->held_ns, __entry->round_trip_ns, __entry->asks,
+		      __entry->has_waiter, __entry->urgent));
 
 TRACE_EVENT(ib_dim_decide,
 	    TP_PROTO(const struct ib_dim_moderated_cq *mcq),
@@ -50,15 +52,20 @@ TRACE_EVENT(ib_dim_decide,
 			     __field(u32, cqn)
 			     __field(u32, hold_ns)
 			     __field(u32, count)
-			     __field(bool, hold_now)),
+			     __field(bool, hold_now)
+			     __field(bool, marks_few)
+			     __field(bool, may_listen)),
 	    TP_fast_assign(__entry->dev_index = mcq->cq.dev->ibdev->index;
 			   __entry->cqn = mcq->cq.ibcq->res.id;
 			   __entry->hold_ns = mcq->decision.hold_ns;
 			   __entry->count = mcq->decision.count;
-			   __entry->hold_now = mcq->decision.hold_now;),
-	    TP_printk("dev=%u cqn=%u hold_ns=%u count=%u hold_now=%d",
+			   __entry->hold_now = mcq->decision.hold_now;
+			   __entry->marks_few = mcq->decision.marks_few;
+			   __entry->may_listen = mcq->decision.may_listen;),
+	    TP_printk("dev=%u cqn=%u hold_ns=%u count=%u hold_now=%d marks_few=%d may_listen=%d",
 		      __entry->dev_index, __entry->cqn, __entry->hold_ns,
-		      __entry->count, __entry->hold_now));
+		      __entry->count, __entry->hold_now, __entry->marks_few,
+		      __entry->may_listen));
 
 TRACE_EVENT(ib_dim_hold,
 	    TP_PROTO(const struct ib_dim_moderated_cq *mcq, u64 held_ns, enum ib_dim_release why),

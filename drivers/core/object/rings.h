@@ -93,12 +93,22 @@ void ib_dim_recv_ring_read(const struct ib_dim_recv_ring *ring,
 void ib_dim_rings_read(const struct ib_dim_rings *rings,
 		       struct ib_dim_rings_state *state);
 
+static __always_inline u32 ib_dim_is_signalled(const struct ib_dim_send_ring *ring,
+					       const struct ib_send_wr *wr)
+{
+	return (wr->send_flags | ring->always_signalled) & IB_SEND_SIGNALED;
+}
+
+static __always_inline bool ib_dim_rings_send_is_owed(const struct ib_dim_rings *rings)
+{
+	return atomic_read(&rings->polled.sends_reaped) != atomic_read(&rings->send.signalled);
+}
+
 /* Return: the posted index after the request. */
 static __always_inline u32 ib_dim_send_ring_post(struct ib_dim_send_ring *ring,
 						 const struct ib_send_wr *wr)
 {
-	u32 signalled = (wr->send_flags | ring->always_signalled) &
-			IB_SEND_SIGNALED;
+	u32 signalled = ib_dim_is_signalled(ring, wr);
 	u32 index = atomic_fetch_inc(&ring->posted);
 
 	ring->log[index & ring->log_mask] = (struct ib_dim_logged_send) {

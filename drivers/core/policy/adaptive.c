@@ -1,62 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The adaptive policy: hold completions only while that makes the load faster.
+ * The adaptive policy. It spends a budget of latency to save CPU time, and
+ * holds for longer only while that raises throughput.
  *
- * 1. The trade
+ * 1. At rest
  *
- * An event costs an interrupt and often a wake-up. A hold spreads that cost
- * over whatever it gathers, and delays all of it. So it pays only if the CPU is
- * the bottleneck and the load has other work to get on with. Rates cannot tell:
- * depth 1 beside a CPU hog is as busy as depth 64. So the controller measures
- * the load unmoderated, tries holding, and keeps an account of the difference.
+ * The CQ listens: it is armed only for marked messages, which spares the event
+ * of each send's completion (see moderate/listen.c). If the budget's share of a
+ * round trip spans two gaps between requests, each poll is also followed by a
+ * hold of that length. Meanwhile windows measure the gap. The best of the last
+ * few is the baseline, so chance alone will seldom beat it.
  *
- * 2. At rest
+ * 2. In a run
  *
- * Nothing is held. Windows of samples add up to a baseline: the pace, in ns for
- * each completion, and the gap between requests. A run may begin if the CPU had
- * next to no idle time, the longest hold would span a gap and more than one
- * event, and requests overlap. At depth 1 a QP's messages out and in take
- * turns, and each event brings one request; anything else is overlap.
+ * A saturated submitter keeps only one or two requests on the wire, however deep
+ * its queue, so only a trial can tell whether it has work in hand. Each round
+ * holds completions until a batch of requests has been posted, and the last of
+ * those posts polls, with no interrupt. The timer is set for as long as the
+ * baseline would have taken. If it cuts two rounds short, with just as many in flight
+ * each time, the submitter has run out: a stall. The batch doubles up to the
+ * first stall, shrinks at later ones, and otherwise creeps up.
  *
- * A saturated CPU can hide overlap. If each request is answered while its
- * submitter is still preempted by the interrupts, depth 64 runs in the same
- * lockstep as depth 1. Only a hold can tell those apart, so if the submitter
- * never sleeps, one hold is tried as a scout. The responder's side sees no
- * submitter; it tries when another CQ on its CPU has found overlap.
+ * Each round is credited with what its requests would have taken at the
+ * baseline, less what they took: at 15 us, 16 requests in 210 us save 30 us. The
+ * run is lost when it is overdrawn, or holds lone requests, and each loss in a row
+ * makes the next rest longer. It also ends now and then for a new baseline, and
+ * for a waiter.
  *
- * 3. In a run
+ * 3. The other end
  *
- * Each poll is followed by a hold, unless it was empty. The hold starts at
- * three gaps and grows each round, up to the limit: by a quarter until it has
- * once been too long, and then by a sixteenth. Time that the CPU spent idle was
- * time in which the load waited for us, and comes off it, down to one gap.
+ * Once a run has reached the largest batch, or saved enough to pay for a stall,
+ * only each batch's last request is marked. A responder that listens then wakes
+ * once a batch, and needs no run of its own. One whose peer marks nothing has runs
+ * as above, ended by the timer.
  *
- * Each round is credited with what its completions would have taken at the
- * baseline's pace, less what they did take. For example, at a pace of 19 us a
- * round of 26 completions in 330 us saves 164 us. If the load was waiting, and
- * 8 came in 220 us, the round loses 68 us. Errors from where batches happen to
- * fall cancel out in the sum. Savings are capped, so old gains cannot hide a
- * new loss for long. Other tasks' time slices are left out of both the pace and
- * the account, or, once the baseline knows their share, counted in both.
- *
- * A run ends when it is overdrawn, when two holds in a row have each delayed a
- * lone request (one, if none has yet shown overlap), when the load stops, or
- * when its baseline is too old.
- *
- * 4. Pauses
- *
- * After a run comes a pause, many times longer than whatever the run lost, and
- * eight times longer again for each failure in a row. That bounds the cost of
- * trying. If the run only lacked overlap, new overlap ends the pause at once.
- * If it lost, only a baseline that it would have beaten does. After a long idle
- * break, the load is taken for a new one and starts with a clean sheet.
- *
- * A gain in the total is no comfort to a depth-1 job that shares the queue with
- * a deep one, so such a "waiter" (see submitters.c) also brings a pause.
- *
- * Every time here is a multiple of the limit or of something measured, so
- * nothing depends on the speed of the machine. The ib_dim_measure and
- * ib_dim_decide tracepoints show each step.
+ * The ib_dim_measure and ib_dim_decide tracepoints show each step.
  */
 #include <linux/limits.h>
 #include <linux/math64.h>
@@ -66,47 +44,33 @@
 
 /* "HOLDS" are multiples of the longest hold, and a "SHARE" of n is 1/n. */
 enum {
+	WINDOW_REQUESTS = 32,
 	WINDOW_HOLDS = 2,
-	/* A steady load is sampled less often, since that is all cost. */
-	STEADY_COMPLETIONS = 256,
-	/* With more idle time than this, the CPU is not the bottleneck. */
-	IDLE_SHARE = 8,
-	SLEEPY_HOLDS = 256,
-	BREAK_HOLDS = 1024,
+	BASELINE_WINDOWS = 4,
+	/* The windows before those are a load's start, or a run's end. */
+	FIRST_REST_WINDOWS = 6,
+	REST_GROWTH = 4,
+	LONGEST_REST_WINDOWS = 4096,
+	/* After so long a silence, what comes next is another load. */
+	BREAK_HOLDS = 512,
 
-	FIRST_HOLD_GAPS = 3,
-	FIRST_GROWTH_SHARE = 4,
-	GROWTH_SHARE = 16,
+	/* Less gains nothing over listening. */
+	SMALLEST_BATCH = 4,
+	/* Short rounds further apart are a tick or the like, which a smaller batch would not cure. */
+	CHANCE_ROUNDS = 8,
 	/* A run must beat the baseline by this much to be worth its latency. */
-	MARGIN_SHARE = 16,
-	/* Covers the time until a neighbour joins in, and one batch's error. */
-	OVERDRAFT_GAPS = 16,
-	OVERDRAFT_ROUNDS = 2,
+	MARGIN_SHARE = 32,
+	OVERDRAFT_GAPS = 8,
+	/* Savings are capped, so that old gains cannot hide a new loss for long. */
 	SAVINGS_HOLDS = 8,
-	/* Smaller batches gain less than a shared CPU's pace can be out by. */
-	SHARED_CPU_BATCH = 5,
-	/* There, others take their due in any hold, which looks like idle time. */
-	SHARED_CPU_HOLD_GAPS = 2,
-	/* For rounds in a row without overlap. One that held no request counts as 1. */
-	HELD_MISS = 4,
-	MAX_MISSES = 2 * HELD_MISS,
-	/* A run outlasts think time, and nothing longer. */
-	STOP_HOLDS = 64,
-	LONGEST_RUN_ROUNDS = 4096,
-	FIRST_RUN_ROUNDS = 256,
+	/* A first run is one such term, and later ones are several. */
+	TERM_ROUNDS = 512,
+	TERMS = 4,
+};
 
-	/* The shortest pauses are enough for a new baseline. */
-	PAUSE_HOLDS = 16,
-	PAUSE_SLICES = 8,
-	PAUSE_PER_LOSS = 32,
-	LONGEST_PAUSE_HOLDS = 4096,
-	MAX_FAILURES = 2,
-	RETRY_MARGIN_SHARE = 4,
-
-	/* A waiter that comes round more often than this would feel the holds. */
-	WAITER_CYCLE_HOLDS = 8,
-	/* Outlasts the time slices in which it cannot post. */
-	WAITER_PAUSE_HOLDS = 256,
+struct progress {
+	u32 begun;
+	u32 ended;
 };
 
 static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
@@ -114,297 +78,219 @@ static s64 holds(const struct ib_dim_adaptive *ctl, u32 count)
 	return (s64)ctl->max_hold_ns * count;
 }
 
-/* A clock that jumps counts as no time backwards, and 4 s at most forwards. */
-static void extend(struct ib_dim_interval *interval, const struct ib_dim_adaptive *ctl,
-		   const struct ib_dim_sample *sample)
-{
-	const struct ib_dim_counters *from = &ctl->last_totals, *to = &sample->totals;
-
-	interval->ns += clamp_t(s64, sample->now_ns - ctl->last_at_ns, 0, U32_MAX);
-	interval->idle_ns += sample->idle_ns;
-	interval->completions += to->completions - from->completions;
-	interval->events += to->events - from->events;
-	interval->sends += to->sends - from->sends;
-	interval->recvs += to->recvs - from->recvs;
-	interval->out_of_turn += to->out_of_turn - from->out_of_turn;
-	if (!sample->submitter_is_proxy && to->submitter_sleeps != from->submitter_sleeps)
-		interval->submitter_slept = true;
-	if (sample->neighbours_run)
-		interval->beside_a_run = true;
-}
-
-static bool is_barred(const struct ib_dim_adaptive *ctl)
-{
-	return ctl->pause_left_ns && ctl->pause_is_firm;
-}
-
-static bool worth_trying(const struct ib_dim_adaptive *ctl, u32 pace_ns, u32 neighbours_run)
-{
-	const struct ib_dim_interval *usual = &ctl->baseline.sum;
-
-	/* A hold may cost an interrupt too, so it must replace more than one. */
-	if (holds(ctl, 2) * usual->events < 3 * usual->ns)
-		return false;
-	if (neighbours_run && neighbours_run != ctl->neighbours_run)
-		return true;
-	if (is_barred(ctl))
-		return pace_ns > ctl->retry_pace_ns;
-	if (ctl->baseline.overlaps)
-		return true;
-	if (ctl->pause_left_ns)
-		return false;
-	return neighbours_run || (ctl->window.sends && ctl->awake_ns > ctl->sleepy_ns);
-}
-
-static void consider_run(struct ib_dim_adaptive *ctl, u32 neighbours_run)
-{
-	u64 gap_ns = ib_dim_baseline_gap_ns(&ctl->baseline);
-	u32 slice_ns = ctl->gathered_enough ? ib_dim_baseline_slice_ns(&ctl->baseline) : 0;
-	u32 pace_ns = slice_ns ? ib_dim_baseline_shared_pace_ns(&ctl->baseline) :
-				 ib_dim_baseline_pace_ns(&ctl->baseline);
-
-	pace_ns -= pace_ns / MARGIN_SHARE;
-	if (!gap_ns || gap_ns > ctl->max_hold_ns || !worth_trying(ctl, pace_ns, neighbours_run))
-		return;
-
-	ctl->pace_ns = pace_ns;
-	ctl->gap_ns = gap_ns;
-	ctl->slice_ns = slice_ns;
-	ctl->gathered_enough = false;
-	ctl->overshot = false;
-	ctl->hold_ns = min_t(u64, gap_ns * FIRST_HOLD_GAPS, ctl->max_hold_ns);
-	ctl->two_way = ib_dim_is_two_way(&ctl->baseline.sum);
-	ctl->neighbours_run = neighbours_run;
-	ctl->credit_ns = 0;
-	ctl->banked_ns = 0;
-	ctl->misses = MAX_MISSES - HELD_MISS;
-	ctl->rounds = 0;
-	ctl->completions = 0;
-	ib_dim_baseline_outdate(&ctl->baseline);
-}
-
 /*
- * At depth 1 an answer is late now and then, and the submitter sleeps. The longer
- * that has gone on, the longer it must stay awake to be taken for a deep load.
+ * The requests since @from, counted as they begin and as they end. They differ where
+ * a queue fills or drains. A responder has one count, and so has a one-way load.
  */
-static void note_sleep(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *window)
+static struct progress progress_since(const struct ib_dim_sample *from,
+				      const struct ib_dim_sample *to)
 {
-	u64 awake_ns = ctl->awake_ns + window->ns;
-	u64 limit_ns = holds(ctl, SLEEPY_HOLDS);
+	u32 ended = to->recvs ? to->recvs - from->recvs : to->completions - from->completions;
+	u32 begun = to->asks ? to->sends - from->sends : ended;
 
-	ctl->awake_ns = window->submitter_slept ? 0 : min_t(u64, awake_ns, U32_MAX);
-	if (window->submitter_slept)
-		ctl->sleepy_ns = awake_ns > limit_ns ? 0 :
-				 min(ctl->sleepy_ns + 2 * awake_ns, limit_ns);
+	return (struct progress) { begun, to->asks && !to->recvs ? begun : ended };
 }
 
-static void rest(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
+static void begin_rest(struct ib_dim_adaptive *ctl, u32 windows)
 {
-	struct ib_dim_interval *window = &ctl->window;
-
-	extend(window, ctl, sample);
-	if (window->completions < IB_DIM_WINDOW_COMPLETIONS ||
-	    window->ns < holds(ctl, WINDOW_HOLDS))
-		return;
-
-	ctl->pause_left_ns -= min(ctl->pause_left_ns, window->ns);
-	if (window->idle_ns > window->ns / IDLE_SHARE) {
-		ib_dim_baseline_outdate(&ctl->baseline);
-		/* A burst shows its overlap as it starts, in a mostly idle window. */
-		ctl->baseline.overlaps = ib_dim_is_two_way(window) && window->out_of_turn;
-		ctl->awake_ns = U32_MAX;
-	} else {
-		note_sleep(ctl, window);
-		if (ib_dim_baseline_add(&ctl->baseline, window, ctl->max_hold_ns))
-			consider_run(ctl, sample->neighbours_run);
-	}
-	*window = (struct ib_dim_interval) {};
-}
-
-static void begin_pause(struct ib_dim_adaptive *ctl, s64 pause_ns, bool firm)
-{
-	ctl->pause_left_ns = min(pause_ns, holds(ctl, LONGEST_PAUSE_HOLDS));
-	ctl->pause_is_firm = firm;
-	ctl->retry_pace_ns = U32_MAX;
-	ctl->hold_ns = 0;
-	ctl->run = 0;
-}
-
-static void back_off(struct ib_dim_adaptive *ctl, s64 first_pause_ns, bool firm)
-{
-	begin_pause(ctl, first_pause_ns << (3 * ctl->failures), firm);
-	ctl->failures = min(ctl->failures + 1, MAX_FAILURES);
-}
-
-/*
- * A load's start is often slow, which makes its first baseline easy to beat.
- * That can hide a loss where the load is so shallow that holds stay short.
- */
-static bool is_baseline_too_old(const struct ib_dim_adaptive *ctl)
-{
-	bool doubtful = !ctl->measured_again && ctl->hold_ns < ctl->max_hold_ns / 2;
-
-	return ctl->rounds == LONGEST_RUN_ROUNDS ||
-	       (ctl->rounds == FIRST_RUN_ROUNDS && doubtful && !ctl->slice_ns);
-}
-
-static void end_run_on_own_cpu(struct ib_dim_adaptive *ctl)
-{
-	s64 loss_ns = -(ctl->credit_ns + ctl->banked_ns);
-	bool lost = ctl->run && loss_ns > 0;
-	bool too_old = is_baseline_too_old(ctl);
-	u64 pace_ns;
-
-	ctl->measured_again |= too_old;
-	if (ctl->run && !lost)
-		ctl->failures = 0;
-	back_off(ctl, max(holds(ctl, PAUSE_HOLDS), loss_ns * PAUSE_PER_LOSS), lost || too_old);
-	if (!lost)
-		return;
-
-	pace_ns = ctl->pace_ns + div_u64(loss_ns, max(ctl->completions, 1U));
-	ctl->retry_pace_ns = min_t(u64, pace_ns + pace_ns / RETRY_MARGIN_SHARE, U32_MAX);
-}
-
-/* Its last hold may have cost a whole slice, which the account will not see. */
-static void end_run_on_shared_cpu(struct ib_dim_adaptive *ctl)
-{
-	if (ctl->credit_ns + ctl->banked_ns > 2 * (s64)ctl->slice_ns)
-		ctl->failures = 0;
-	back_off(ctl, (s64)ctl->slice_ns * PAUSE_SLICES, ctl->run);
-}
-
-static s64 overdraft_ns(const struct ib_dim_adaptive *ctl)
-{
-	return (s64)ctl->gap_ns * OVERDRAFT_GAPS +
-	       (s64)ctl->hold_ns * OVERDRAFT_ROUNDS + ctl->slice_ns;
-}
-
-static void settle(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round,
-		   bool delayed)
-{
-	s64 saved_ns = (s64)round->completions * ctl->pace_ns - round->ns;
-	s64 cap_ns = holds(ctl, SAVINGS_HOLDS) + ctl->slice_ns;
-
-	/* The load may merely have stopped. */
-	if (!delayed)
-		saved_ns += min(round->idle_ns, round->ns);
-	/*
-	 * A very slow round is preemption, and costs only what the pace allows
-	 * for. But a load that had little in hand was put to sleep by the hold.
-	 */
-	if (ctl->gathered_enough)
-		saved_ns = max(saved_ns, -(overdraft_ns(ctl) + ctl->slice_ns) / 2);
-
-	ctl->completions += round->completions;
-	ctl->credit_ns += saved_ns;
-	if (ctl->credit_ns > cap_ns) {
-		ctl->banked_ns = min_t(u64, ctl->banked_ns + ctl->credit_ns - cap_ns, U32_MAX);
-		ctl->credit_ns = cap_ns;
-	}
-}
-
-static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_interval *round)
-{
-	u32 gaps = ctl->slice_ns ? SHARED_CPU_HOLD_GAPS : 1;
-	u32 hold_ns = ctl->hold_ns;
-
-	if (round->idle_ns)
-		hold_ns -= min_t(u64, round->idle_ns, hold_ns / 2);
-	else if (ctl->credit_ns < -overdraft_ns(ctl) / 2)
-		hold_ns -= 2 * hold_ns / GROWTH_SHARE;
-	else
-		hold_ns += hold_ns / (ctl->overshot ? GROWTH_SHARE : FIRST_GROWTH_SHARE) + 1;
-	if (hold_ns < ctl->hold_ns)
-		ctl->overshot = true;
-	ctl->hold_ns = min(max(hold_ns, ctl->gap_ns * gaps), ctl->max_hold_ns);
-}
-
-static void run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
-{
-	struct ib_dim_interval round = {};
-	bool delayed;
-	u32 requests;
-
-	extend(&round, ctl, sample);
-	requests = ib_dim_requests(&round, ctl->two_way);
-	delayed = sample->held_ns && round.completions;
-	settle(ctl, &round, delayed);
-	if (delayed)
-		steer(ctl, &round);
-	if (requests >= SHARED_CPU_BATCH)
-		ctl->gathered_enough = true;
-
-	if (round.idle_ns > holds(ctl, STOP_HOLDS)) {
-		ctl->misses = MAX_MISSES;
-	} else if (ib_dim_shows_overlap(&round, ctl->two_way)) {
-		ctl->misses = 0;
-		ctl->run = ctl->run ?: (u32)sample->now_ns | 1;
-	} else if (round.completions || !ctl->run) {
-		ctl->misses += delayed && requests ? HELD_MISS : 1;
-	}
-
-	ctl->rounds++;
-	if (ctl->misses < MAX_MISSES && ctl->credit_ns >= -overdraft_ns(ctl) &&
-	    !is_baseline_too_old(ctl))
-		return;
-	if (ctl->slice_ns)
-		end_run_on_shared_cpu(ctl);
-	else
-		end_run_on_own_cpu(ctl);
-}
-
-static void plan_next_sample(const struct ib_dim_adaptive *ctl,
-			     struct ib_dim_decision *decision)
-{
-	const struct ib_dim_baseline *baseline = &ctl->baseline;
-
-	if (ctl->hold_ns)
-		decision->quiet_completions = 0;
-	else if (baseline->sum.completions >= STEADY_COMPLETIONS && !baseline->odd_windows)
-		decision->quiet_completions = STEADY_COMPLETIONS;
-	else
-		decision->quiet_completions = IB_DIM_WINDOW_COMPLETIONS;
-	/* One-way messages are all out of turn, which is no news. */
-	decision->roused_completions = ib_dim_is_two_way(&baseline->sum) ?
-				       IB_DIM_WINDOW_COMPLETIONS :
-				       decision->quiet_completions;
+	ctl->batch = 0;
+	ctl->windows_left = windows;
+	ctl->baseline_ns = U32_MAX;
 }
 
 static void begin_new_load(struct ib_dim_adaptive *ctl)
 {
-	ctl->failures = 0;
-	ctl->pause_left_ns = 0;
-	ctl->measured_again = false;
-	ctl->gathered_enough = false;
-	ib_dim_baseline_forget(&ctl->baseline);
+	begin_rest(ctl, FIRST_REST_WINDOWS);
+	ctl->next_rest_windows = FIRST_REST_WINDOWS;
+	ctl->unbeaten_ns = 0;
+	ctl->proven_batch = 0;
 }
 
-void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns)
+static void begin_run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
 {
-	*ctl = (struct ib_dim_adaptive) { .max_hold_ns = max_hold_ns };
+	ctl->opening = !ctl->proven_batch;
+	ctl->batch = ctl->proven_batch ?: SMALLEST_BATCH;
+	ctl->rounds = 0;
+	ctl->short_round = 0;
+	ctl->was_lone = true;
+	if (ctl->opening) {
+		ctl->credit_ns = 0;
+		ctl->excuses = 0;
+		ctl->marks_few = false;
+		ctl->may_split = sample->asks;
+	}
+}
+
+static void lose_run(struct ib_dim_adaptive *ctl)
+{
+	ctl->unbeaten_ns = ctl->baseline_ns;
+	ctl->proven_batch = 0;
+	ctl->next_rest_windows = min(ctl->next_rest_windows * REST_GROWTH, LONGEST_REST_WINDOWS);
+	begin_rest(ctl, ctl->next_rest_windows);
+}
+
+static void win_run(struct ib_dim_adaptive *ctl)
+{
+	u32 batch = ctl->batch;
+
+	begin_new_load(ctl);
+	ctl->proven_batch = batch;
+}
+
+static bool may_run(const struct ib_dim_sample *sample)
+{
+	return !sample->urgent && !sample->has_waiter && !sample->follows_marks;
+}
+
+static void end_window(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample,
+		       u32 gap_ns)
+{
+	/* A load that stays much faster than the one that lost deserves its own trial. */
+	if (max(gap_ns, ctl->gap_ns) < ctl->unbeaten_ns - ctl->unbeaten_ns / 4)
+		begin_new_load(ctl);
+	ctl->gap_ns = gap_ns;
+	if (ctl->windows_left <= BASELINE_WINDOWS)
+		ctl->baseline_ns = min(ctl->baseline_ns, gap_ns);
+	if (--ctl->windows_left)
+		return;
+
+	if (may_run(sample) && ctl->baseline_ns <= ctl->max_hold_ns / (SMALLEST_BATCH - 1))
+		begin_run(ctl, sample);
+	else
+		begin_new_load(ctl);
+}
+
+static bool was_cut_short(const struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample,
+			  struct progress made)
+{
+	return sample->held_ns && !sample->filled && made.begun < ctl->batch;
+}
+
+static void steer(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample,
+		  struct progress made)
+{
+	s32 in_flight = sample->sends - ctl->from.recvs;
+	bool is_short = was_cut_short(ctl, sample, made);
+	bool stalled = is_short && ctl->short_round &&
+		       ctl->rounds - ctl->short_round <= CHANCE_ROUNDS &&
+		       (!sample->asks || !sample->recvs || in_flight == ctl->short_in_flight);
+	u32 fits = ctl->max_hold_ns / ctl->baseline_ns, batch = ctl->batch;
+	u32 queue = max(made.begun, made.ended);
+
+	/* Posts come faster than the baseline's gap while nothing is being reaped. */
+	if (sample->asks)
+		fits = max_t(u64, fits, div_u64(holds(ctl, made.begun) * 7 / 8, sample->held_ns));
+
+	if (stalled && ctl->opening) {
+		/* Half of the queue gathers here and half at the peer, unless it is too short. */
+		ctl->may_split &= queue / 2 > SMALLEST_BATCH;
+		batch = ctl->may_split ? queue / 2 : queue * 3 / 4;
+		ctl->opening = false;
+	} else if (stalled) {
+		batch = batch * 7 / 8;
+	} else if (ctl->opening && !is_short) {
+		batch = min(2 * batch, fits);
+	} else if (!(ctl->rounds % TERM_ROUNDS)) {
+		batch = min(batch + batch / 8 + 1, fits);
+	}
+	/* The gain may need the peer's batching too, so the largest batch gets an advance. */
+	if (ctl->batch >= fits && ctl->credit_ns >= 0 && ctl->may_split && !ctl->marks_few) {
+		ctl->credit_ns += ctl->baseline_ns * OVERDRAFT_GAPS;
+		ctl->marks_few = true;
+	}
+	ctl->batch = max_t(u32, batch, SMALLEST_BATCH);
+	if (is_short) {
+		ctl->short_in_flight = in_flight;
+		ctl->short_round = ctl->rounds;
+	}
+}
+
+static void end_round(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample,
+		      struct progress made, s64 took_ns)
+{
+	s64 gap_ns = ctl->baseline_ns - ctl->baseline_ns / MARGIN_SHARE;
+	s64 saved_ns = ((s64)made.begun + made.ended) * gap_ns / 2 - took_ns;
+	bool is_lone = sample->held_ns && made.begun == 1 && made.ended == 1;
+
+	/* It takes two short rounds to find the limit, and they say nothing of what follows. */
+	if (ctl->opening && ctl->batch > SMALLEST_BATCH && was_cut_short(ctl, sample, made) &&
+	    ctl->excuses++ < 2)
+		saved_ns = 0;
+	/* What a round loses beyond the longest hold is preemption, or think time. */
+	ctl->credit_ns = min(ctl->credit_ns + max(saved_ns, -holds(ctl, 1)),
+			     holds(ctl, SAVINGS_HOLDS));
+	ctl->rounds++;
+	if (sample->held_ns)
+		steer(ctl, sample, made);
+	ctl->marks_few |= ctl->may_split && ctl->credit_ns >= holds(ctl, 1);
+
+	if (!may_run(sample))
+		begin_new_load(ctl);
+	else if ((is_lone && ctl->was_lone) || ctl->credit_ns < -gap_ns * OVERDRAFT_GAPS)
+		lose_run(ctl);
+	else if (ctl->rounds == (ctl->proven_batch ? TERMS : 1) * TERM_ROUNDS)
+		win_run(ctl);
+	ctl->was_lone = is_lone;
+}
+
+static void learn(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample)
+{
+	s64 took_ns = max_t(s64, sample->now_ns - ctl->from.now_ns, 0);
+	struct progress made = progress_since(&ctl->from, sample);
+	u32 requests = min(made.begun, made.ended);
+
+	if (took_ns > holds(ctl, BREAK_HOLDS) || sample->asks != ctl->from.asks) {
+		ctl->gap_ns = U32_MAX;
+		begin_new_load(ctl);
+	} else if (ctl->batch) {
+		end_round(ctl, sample, made, took_ns);
+	} else if (requests >= WINDOW_REQUESTS * 3 / 4 && took_ns >= holds(ctl, WINDOW_HOLDS)) {
+		end_window(ctl, sample, max_t(u64, div_u64(took_ns, requests), 1));
+	} else {
+		return;
+	}
+	ctl->from = *sample;
+}
+
+static void decide_at_rest(const struct ib_dim_adaptive *ctl, const struct ib_dim_sample *sample,
+			   struct ib_dim_decision *decision)
+{
+	u32 allowed_ns = min(sample->round_trip_ns / 100 * ctl->budget_percent, ctl->max_hold_ns);
+
+	/* Between rarer requests, the timer behind a listening CQ would cost an interrupt. */
+	decision->may_listen = ctl->budget_percent && sample->recvs && !sample->urgent &&
+			       ctl->gap_ns < ctl->max_hold_ns * 3 / 4;
+	if (allowed_ns / 2 >= ctl->gap_ns && !sample->urgent)
+		decision->hold_ns = allowed_ns;
+	else
+		decision->quiet_completions = WINDOW_REQUESTS;
+}
+
+void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns, u32 budget_percent)
+{
+	*ctl = (struct ib_dim_adaptive) {
+		.max_hold_ns = max_hold_ns,
+		.budget_percent = budget_percent,
+		.gap_ns = U32_MAX,
+	};
+	begin_new_load(ctl);
 }
 
 void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 			    const struct ib_dim_sample *sample,
 			    struct ib_dim_decision *decision)
 {
-	bool was_empty = sample->totals.completions == ctl->last_totals.completions;
+	learn(ctl, sample);
 
-	if (sample->waiter_cycle_ns < holds(ctl, WAITER_CYCLE_HOLDS))
-		begin_pause(ctl, holds(ctl, WAITER_PAUSE_HOLDS), true);
-	if (ctl->hold_ns)
-		run(ctl, sample);
-	else if (ctl->primed)
-		rest(ctl, sample);
-	if (sample->idle_ns > holds(ctl, BREAK_HOLDS))
-		begin_new_load(ctl);
-	ctl->last_at_ns = sample->now_ns;
-	ctl->last_totals = sample->totals;
-	ctl->primed = true;
-
-	decision->hold_ns = ctl->hold_ns;
-	decision->hold_now = ctl->hold_ns && !was_empty;
-	decision->run = ctl->run;
-	plan_next_sample(ctl, decision);
+	*decision = (struct ib_dim_decision) {};
+	if (ctl->batch) {
+		decision->hold_ns = min_t(u64, (u64)ctl->batch * ctl->baseline_ns, ctl->max_hold_ns);
+		decision->count = ctl->batch;
+		decision->marks_few = ctl->marks_few;
+	} else {
+		decide_at_rest(ctl, sample, decision);
+	}
+	/* After an empty poll the load may have stopped, so wait for an event. */
+	decision->hold_now = decision->hold_ns && sample->completions != ctl->completions;
+	ctl->completions = sample->completions;
 }

@@ -1,48 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The adaptive policy's state. adaptive.c has the theory. */
-#ifndef IB_DIM_ADAPTIVE_H
-#define IB_DIM_ADAPTIVE_H
+#ifndef IB_DIM_POLICY_ADAPTIVE_H
+#define IB_DIM_POLICY_ADAPTIVE_H
 
-#include "baseline.h"
 #include "sample.h"
 
 struct ib_dim_adaptive {
 	u32 max_hold_ns;
-	bool primed;			/* there has been a sample */
-	u64 last_at_ns;
-	struct ib_dim_counters last_totals;
+	u32 budget_percent;
+	struct ib_dim_sample from;	/* where the window or the round began */
+	u64 completions;		/* at the last sample */
 
-	/* At rest. */
-	struct ib_dim_interval window;
-	struct ib_dim_baseline baseline;
-	u64 pause_left_ns;
-	u32 retry_pace_ns;		/* a slower baseline ends any pause */
-	u32 awake_ns;			/* since the submitter last slept */
-	u32 sleepy_ns;			/* how long that must be for a scout */
-	u32 neighbours_run;		/* the last that we tried to join */
-	bool pause_is_firm;		/* overlap does not end it */
-	bool measured_again;		/* since the load began */
-	u8 failures;			/* runs in a row that gained nothing */
+	/* At rest. A gap is the time for each request. */
+	u32 gap_ns;		/* in the last window */
+	u32 baseline_ns;	/* the best gap of the last few */
+	u32 unbeaten_ns;	/* the baseline of the last run, if that lost */
+	u16 windows_left;
+	u16 next_rest_windows;
 
-	/* In a run, which is whenever @hold_ns is not 0. */
-	bool two_way;
-	bool gathered_enough;		/* for the next run to count on a shared CPU */
-	bool overshot;			/* a hold has been too long */
-	u8 misses;
-	u32 hold_ns;
-	u32 pace_ns;			/* for each completion: the one to beat */
-	u32 gap_ns;			/* between requests, unmoderated */
-	u32 slice_ns;			/* if the pace includes other tasks, or 0 */
+	/* In a run. */
+	u32 batch;		/* 0 at rest */
+	u32 proven_batch;	/* of the last run, if that won */
 	u32 rounds;
-	u32 completions;
-	u32 run;			/* 0 until a hold has gathered */
-	u32 banked_ns;			/* savings beyond the cap, for the verdict */
-	s64 credit_ns;
+	s32 short_in_flight;	/* in the last short round, plus some constant */
+	u32 short_round;
+	u32 excuses;
+	s32 credit_ns;
+	bool opening;
+	bool was_lone;
+	bool may_split;		/* the queue between the two ends */
+	bool marks_few;
 };
 
-void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns);
+void ib_dim_adaptive_start(struct ib_dim_adaptive *ctl, u32 max_hold_ns, u32 budget_percent);
 void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 			    const struct ib_dim_sample *sample,
 			    struct ib_dim_decision *decision);
 
-#endif /* IB_DIM_ADAPTIVE_H */
+#endif /* IB_DIM_POLICY_ADAPTIVE_H */

@@ -57,11 +57,11 @@ void ib_dim_policy_start(struct ib_dim_policy_state *state,
 		break;
 	case IB_DIM_POLICY_ADAPTIVE:
 		ib_dim_adaptive_start(&state->adaptive,
-				      settings->max_usecs * NSEC_PER_USEC);
+				      settings->max_usecs * NSEC_PER_USEC,
+				      settings->latency_budget - IB_DIM_BUDGET_BIAS);
 		break;
 	default:
 		decision->quiet_completions = U32_MAX;
-		decision->roused_completions = U32_MAX;
 	}
 }
 
@@ -70,10 +70,10 @@ void ib_dim_policy_decide(struct ib_dim_policy_state *state,
 			  const struct ib_dim_sample *sample,
 			  struct ib_dim_decision *decision)
 {
-	u64 polled = sample->totals.completions - state->completions_seen;
+	u64 polled = sample->completions - state->completions_seen;
 	struct ib_dim_profile profile;
 
-	state->completions_seen = sample->totals.completions;
+	state->completions_seen = sample->completions;
 
 	switch (settings->policy) {
 	case IB_DIM_POLICY_ADAPTIVE:

@@ -18,10 +18,12 @@ static const char *const actuator_words[] = {
 	[IB_DIM_ACTUATOR_SOFTWARE] = "software",
 };
 
-#define NUMBER(_key, field, _min, _max) {				\
+#define BIASED(_key, field, _min, _max, _bias) {			\
 	.key = _key, .offset = offsetof(struct ib_dim_settings, field),	\
-	.min = _min, .max = _max,					\
+	.min = _min, .max = _max, .bias = _bias,			\
 	.range = __stringify(_min) " to " __stringify(_max) }
+
+#define NUMBER(key, field, min, max) BIASED(key, field, min, max, 0)
 
 #define WORD(field, _range) {						\
 	.key = #field, .offset = offsetof(struct ib_dim_settings, field), \
@@ -39,11 +41,13 @@ const struct ib_dim_setting ib_dim_setting_table[IB_DIM_NR_SETTINGS] = {
 	[IB_DIM_SETTING_STALL_MSECS] =
 		NUMBER("stall-msecs", stall_msecs, IB_DIM_STALL_MSECS_MIN,
 		       IB_DIM_STALL_MSECS_MAX),
+	[IB_DIM_SETTING_LATENCY_BUDGET] =
+		BIASED("latency-budget", latency_budget, 0, IB_DIM_BUDGET_MAX, IB_DIM_BUDGET_BIAS),
 };
 
 bool ib_dim_setting_allows(const struct ib_dim_setting *setting, u32 value)
 {
-	return value >= setting->min && value <= setting->max;
+	return value >= setting->min + setting->bias && value <= setting->max + setting->bias;
 }
 
 const struct ib_dim_setting *

@@ -14,6 +14,7 @@ struct ib_dim_settings {
 	u32 count;
 	u32 actuator;
 	u32 stall_msecs;	/* of a device only */
+	u32 latency_budget;	/* percent, plus IB_DIM_BUDGET_BIAS */
 };
 
 enum ib_dim_setting_id {
@@ -23,6 +24,7 @@ enum ib_dim_setting_id {
 	IB_DIM_SETTING_COUNT,
 	IB_DIM_SETTING_ACTUATOR,
 	IB_DIM_SETTING_STALL_MSECS,
+	IB_DIM_SETTING_LATENCY_BUDGET,
 	IB_DIM_NR_SETTINGS
 };
 
@@ -31,6 +33,7 @@ struct ib_dim_setting {
 	size_t offset;
 	u32 min;
 	u32 max;
+	u32 bias;			/* added to what people write, if that can be 0 */
 	const char *const *words;	/* a name for each value, or NULL */
 	const char *range;		/* for error messages */
 };

@@ -76,7 +76,7 @@ void ib_dim_describe_cq(struct ib_dim_dev *dev, struct ib_cq *ibcq,
 	}
 
 	settings = ib_dim_effective_settings(to_mdev(dev), to_mcq(cq));
-	ib_dim_describe_settings(&settings, IB_DIM_SETTING_STALL_MSECS, row);
+	ib_dim_describe_settings(&settings, false, row);
 	ib_dim_row_text(row, "state", ib_dim_cq_state_name(ibcq));
 	describe_counters(to_mcq(cq), row);
 }

@@ -36,7 +36,7 @@ void ib_dim_describe_dev(struct ib_dim_dev *dev, struct ib_dim_row *row)
 	ib_dim_row_text(row, "backend", dev->vendor->name);
 	ib_dim_row_text(row, "adaptive-moderation",
 			str_on_off(dev->ibdev->use_cq_dim));
-	ib_dim_describe_settings(ib_dim_dev_settings(dev), IB_DIM_NR_SETTINGS, row);
+	ib_dim_describe_settings(ib_dim_dev_settings(dev), true, row);
 	ib_dim_row_text(row, "precise-timers", str_on_off(ib_dim_timers_are_precise()));
 	describe_population(dev, row);
 	ib_dim_describe_stats(ib_dim_stats_of_dev(to_mdev(dev)), row);

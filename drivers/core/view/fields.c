@@ -10,6 +10,7 @@ static const char *const stat_keys[IB_DIM_NR_STATS] = {
 	[IB_DIM_STAT_TIMER_POLLS] = "timer-polls",
 	[IB_DIM_STAT_POST_POLLS] = "post-polls",
 	[IB_DIM_STAT_HELD_USECS] = "held-usecs",
+	[IB_DIM_STAT_LISTENS] = "listens",
 	[IB_DIM_STAT_HW_COMMANDS] = "hw-commands",
 	[IB_DIM_STAT_HW_FAILURES] = "hw-failures",
 	[IB_DIM_STAT_RECOVERIES] = "recoveries",
@@ -23,20 +24,21 @@ void ib_dim_describe_stats(struct ib_dim_stats stats, struct ib_dim_row *row)
 		ib_dim_row_number(row, stat_keys[i], stats.of[i]);
 }
 
-/* The first @nr_settings of enum ib_dim_setting_id. */
 void ib_dim_describe_settings(const struct ib_dim_settings *settings,
-			      int nr_settings, struct ib_dim_row *row)
+			      bool of_device, struct ib_dim_row *row)
 {
 	int id;
 
-	for (id = 0; id < nr_settings; id++) {
+	for (id = 0; id < IB_DIM_NR_SETTINGS; id++) {
 		const struct ib_dim_setting *setting = &ib_dim_setting_table[id];
 		u32 value = ib_dim_setting_get(settings, setting);
 
+		if (id == IB_DIM_SETTING_STALL_MSECS && !of_device)
+			continue;
 		if (setting->words)
 			ib_dim_row_text(row, setting->key, setting->words[value]);
 		else
-			ib_dim_row_number(row, setting->key, value);
+			ib_dim_row_number(row, setting->key, value - setting->bias);
 	}
 }
 

@@ -7,7 +7,7 @@
 
 void ib_dim_describe_stats(struct ib_dim_stats stats, struct ib_dim_row *row);
 void ib_dim_describe_settings(const struct ib_dim_settings *settings,
-			      int nr_settings, struct ib_dim_row *row);
+			      bool of_device, struct ib_dim_row *row);
 void ib_dim_describe_process(struct rdma_restrack_entry *res,
 			     struct ib_dim_row *row);
 

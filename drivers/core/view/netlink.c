@@ -25,7 +25,8 @@ static const struct view {
 	[IB_DIM_CMD_DEV_GET] = {
 		ib_dim_snapshot_next_dev,
 		KEYS("dev", "backend", "adaptive-moderation", "policy",
-		     "max-usecs", "usecs", "count", "actuator", "stall-msecs"),
+		     "max-usecs", "usecs", "count", "actuator", "stall-msecs",
+		     "latency-budget"),
 	},
 	[IB_DIM_CMD_CQ_GET] = {
 		ib_dim_snapshot_next_cq,

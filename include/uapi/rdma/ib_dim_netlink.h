@@ -18,6 +18,8 @@
 #define IB_DIM_COUNT_MAX	65535
 #define IB_DIM_STALL_MSECS_MIN	100
 #define IB_DIM_STALL_MSECS_MAX	600000
+#define IB_DIM_BUDGET_MAX	100
+#define IB_DIM_BUDGET_BIAS	1
 
 /**
  * enum ib_dim_policy - who decides how long completions may wait
@@ -26,7 +28,8 @@
  * @IB_DIM_POLICY_OBSERVE: count, and leave the CQ as it is without ib_dim
  * @IB_DIM_POLICY_FIXED: a constant period and count
  * @IB_DIM_POLICY_CLASSIC: the kernel's rdma_dim() algorithm
- * @IB_DIM_POLICY_ADAPTIVE: hold completions only while that raises throughput
+ * @IB_DIM_POLICY_ADAPTIVE: spend a latency budget to save CPU time, and hold for
+ *	longer only while that raises throughput
  */
 enum ib_dim_policy {
 	IB_DIM_POLICY_INHERIT,
@@ -90,6 +93,8 @@ enum ib_dim_cmd {
  * @IB_DIM_A_COUNT: u32, the fixed policy's count, up to %IB_DIM_COUNT_MAX
  * @IB_DIM_A_ACTUATOR: u32, &enum ib_dim_actuator
  * @IB_DIM_A_STALL_MSECS: u32, the time without progress that makes a stall
+ * @IB_DIM_A_LATENCY_BUDGET: u32, a percentage up to %IB_DIM_BUDGET_MAX, plus
+ *	%IB_DIM_BUDGET_BIAS so that none can be told from "inherit"
  *
  * POLICY and those after it are the settings. Zero makes one inherited again:
  * a CQ's from its device, and a device's from the module's parameter.
@@ -106,6 +111,7 @@ enum ib_dim_attr {
 	IB_DIM_A_COUNT,
 	IB_DIM_A_ACTUATOR,
 	IB_DIM_A_STALL_MSECS,
+	IB_DIM_A_LATENCY_BUDGET,
 };
 
 /**

@@ -64,7 +64,8 @@ static void model_post(struct model *model)
 	struct ib_dim_sample *sample = &model->sample;
 
 	sample->now_ns = model_next_post_ns(model) + model->post_ns;
-	model->answered_ns[sample->sends++ % MODEL_MAX_DEPTH] = sample->now_ns + model->round_trip_ns;
+	model->answered_ns[sample->sends++ % MODEL_MAX_DEPTH] =
+		sample->now_ns + model->round_trip_ns;
 	model->next_arrival_ns += model_arrival_gap_ns(model);
 }
 

@@ -21,7 +21,7 @@ run_requests() {
 
 	before=$(model cq_events) target_before=$(on_target model cq_events)
 	fio --name=load --filename="$DISK" --direct=1 --ioengine=io_uring --rw=randread \
-		--number_ios=$REQUESTS --output=/dev/null "$@"
+		--number_ios="$REQUESTS" --output=/dev/null "$@"
 	EVENTS=$((($(model cq_events) - before) * 100 / REQUESTS))
 	TARGET_EVENTS=$((($(on_target model cq_events) - target_before) * 100 / REQUESTS))
 }

@@ -34,7 +34,7 @@ static const struct {
 	[HOLDING] = { "holding", "moderating",
 		      "held by a policy that does not measure whether that gains" },
 	[NO_GAIN] = { "no-gain", "inactive",
-		      "not held, since waiting would exceed the latency budget and not raise throughput" },
+		      "not held, since a wait would cost latency and not raise throughput" },
 	[NOT_HOLDING] = { "not-holding", "inactive",
 			  "not held, since the policy's count is 1" },
 	[SWITCHED_OFF] = { "switched-off", "inactive",
@@ -53,8 +53,8 @@ static bool is_held(const json_object *cq)
 {
 	if (row_is(cq, "held-by", "hardware"))
 		return row_number(cq, "hold-usecs");
-	return (row_number(cq, "holds-per-sec") + row_number(cq, "listens-per-sec")) *
-	       INTERRUPTS_PER_HOLD > row_number(cq, "interrupts-per-sec");
+	return (row_number(cq, "holds-per-sec") + row_number(cq, "listens-per-sec")) >
+	       row_number(cq, "interrupts-per-sec") / INTERRUPTS_PER_HOLD;
 }
 
 static enum verdict judge_cq(const json_object *device, const json_object *cq)

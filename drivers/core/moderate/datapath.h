@@ -40,7 +40,7 @@ static __always_inline bool count_message(struct ib_dim_moderated_cq *mcq,
 
 	if (!(current->flags & PF_KTHREAD) && unlikely(current != submitter->task) && in_task())
 		ib_dim_flow_other_task_posts(mcq);
-	if (unlikely(mqp->sent.posted_at != jiffies))
+	if (unlikely(jiffies - mqp->sent.posted_at))
 		ib_dim_flow_first_post_of_jiffy(mqp);
 	mqp->sent.messages++;
 	submitter->sends++;
@@ -106,7 +106,7 @@ static __always_inline void count_answer(struct ib_dim_moderated_cq *mcq,
 		return;
 	if (unlikely(++received->answers == received->timed_answer))
 		ib_dim_flow_timed_answer(mqp);
-	/* An acknowledgement has come after the answer, and the consumer needs both. */
+	/* An acknowledgment has come after the answer, and the consumer needs both. */
 	if (received->answers == asked && unlikely(ib_dim_rings_send_is_owed(&mqp->qp.rings)))
 		ib_dim_listen_send_is_awaited(to_mcq(mqp->qp.send_cq));
 }

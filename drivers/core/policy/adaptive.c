@@ -56,7 +56,7 @@ enum {
 
 	/* Less gains nothing over listening. */
 	SMALLEST_BATCH = 4,
-	/* Short rounds further apart are a tick or the like, which a smaller batch would not cure. */
+	/* Short rounds further apart are chance, which a smaller batch would not cure. */
 	CHANCE_ROUNDS = 8,
 	/* A run must beat the baseline by this much to be worth its latency. */
 	MARGIN_SHARE = 32,
@@ -115,7 +115,8 @@ static void begin_run(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *s
 	ctl->was_lone = true;
 	if (ctl->opening) {
 		ctl->credit_ns = 0;
-		ctl->excuses = 0;
+		ctl->lent_ns = 0;
+		ctl->loans = 0;
 		ctl->marks_few = false;
 		ctl->may_split = sample->asks;
 	}
@@ -212,13 +213,14 @@ static void end_round(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *s
 	s64 saved_ns = ((s64)made.begun + made.ended) * gap_ns / 2 - took_ns;
 	bool is_lone = sample->held_ns && made.begun == 1 && made.ended == 1;
 
-	/* It takes two short rounds to find the limit, and they say nothing of what follows. */
-	if (ctl->opening && ctl->batch > SMALLEST_BATCH && was_cut_short(ctl, sample, made) &&
-	    ctl->excuses++ < 2)
-		saved_ns = 0;
 	/* What a round loses beyond the longest hold is preemption, or think time. */
-	ctl->credit_ns = min(ctl->credit_ns + max(saved_ns, -holds(ctl, 1)),
-			     holds(ctl, SAVINGS_HOLDS));
+	saved_ns = max(saved_ns, -holds(ctl, 1));
+	ctl->credit_ns = min(ctl->credit_ns + saved_ns, holds(ctl, SAVINGS_HOLDS));
+	/* It takes two short rounds to find the limit, and what they lose is only lent. */
+	if (ctl->opening && ctl->batch > SMALLEST_BATCH && was_cut_short(ctl, sample, made) &&
+	    ctl->loans++ < 2)
+		ctl->lent_ns -= min(saved_ns, 0LL);
+	ctl->lent_ns = min(ctl->lent_ns, max(-ctl->credit_ns, 0));
 	ctl->rounds++;
 	if (sample->held_ns)
 		steer(ctl, sample, made);
@@ -226,7 +228,8 @@ static void end_round(struct ib_dim_adaptive *ctl, const struct ib_dim_sample *s
 
 	if (!may_run(sample))
 		begin_new_load(ctl);
-	else if ((is_lone && ctl->was_lone) || ctl->credit_ns < -gap_ns * OVERDRAFT_GAPS)
+	else if ((is_lone && ctl->was_lone) ||
+		 ctl->credit_ns + ctl->lent_ns < -gap_ns * OVERDRAFT_GAPS)
 		lose_run(ctl);
 	else if (ctl->rounds == (ctl->proven_batch ? TERMS : 1) * TERM_ROUNDS)
 		win_run(ctl);
@@ -284,7 +287,7 @@ void ib_dim_adaptive_decide(struct ib_dim_adaptive *ctl,
 
 	*decision = (struct ib_dim_decision) {};
 	if (ctl->batch) {
-		decision->hold_ns = min_t(u64, (u64)ctl->batch * ctl->baseline_ns, ctl->max_hold_ns);
+		decision->hold_ns = min((s64)ctl->batch * ctl->baseline_ns, holds(ctl, 1));
 		decision->count = ctl->batch;
 		decision->marks_few = ctl->marks_few;
 	} else {

@@ -23,8 +23,9 @@ struct ib_dim_adaptive {
 	u32 rounds;
 	s32 short_in_flight;	/* in the last short round, plus some constant */
 	u32 short_round;
-	u32 excuses;
 	s32 credit_ns;
+	s32 lent_ns;
+	u32 loans;
 	bool opening;
 	bool was_lone;
 	bool may_split;		/* the queue between the two ends */

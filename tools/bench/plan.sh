@@ -9,6 +9,7 @@ SSD=$(echo read-4k-d{1,2,4,8,64}-ssd write-4k-d{1,64}-ssd read-4k-d32-poisson300
 AWKWARD=$(echo read-4k-{d32-poisson{2000,30000},d32-bursts,d{1,8,64}-hog,d64-mixed,d16-threads})
 BRIEF=$(echo read-4k-d{1,8,64} write-4k-d64)
 KEY="$BRIEF $(echo read-4k-{d4,d32-poisson30000}-ssd)"
+OF_CONSUMERS='read-4k-d1 read-4k-d64 write-4k-d64'
 VERBS=$(echo {request,stream}-d{1,8,64} request-d64-workqueue)
 
 # Those with the kernel's DIM come first, since switching it is slow.
@@ -49,9 +50,11 @@ pair link-40us '' LATENCY_NS=40000 "$USUAL" "$BRIEF read-4k-d4 read-4k-d2-hog"
 pair period-from-completion '' KNOBS=period_from_completion=1 "$USUAL hw-64-200" "$BRIEF"
 pair nohz-off '-a nohz=off' '' "$USUAL" 'read-4k-d1 read-4k-d4 read-4k-d64'
 pair 6.1 '-k 6.1' '' "$USUAL" "$KEY"
-for consumer in nfs iser srp; do
-	pair $consumer '' CONSUMER=$consumer "$USUAL" 'read-4k-d1 read-4k-d64 write-4k-d64'
-done
+pair newest '-k newest' '' "$USUAL" "$BRIEF"
+# NFS has several rhythms, so one run says little.
+pair nfs '' 'CONSUMER=nfs SEEDS="1 2 3 4"' "$USUAL" "$OF_CONSUMERS"
+pair iser '' CONSUMER=iser "$USUAL" "$OF_CONSUMERS"
+pair srp '' CONSUMER=srp "$USUAL" "$OF_CONSUMERS"
 
 # What the pair cannot show: other adapters, and the load generator, which has both its ends.
 alone verbs 'sim0 family=connectx' 'none dim hw-64-200 ib_dim' "$VERBS"

@@ -30,6 +30,7 @@ void ib_dim_flow_init_cq(struct ib_dim_moderated_cq *mcq)
 /* What is being held, or listened past, was decided without this news. */
 static void decide_anew(struct ib_dim_moderated_cq *mcq)
 {
+	WRITE_ONCE(mcq->hold.mark_every, 0);
 	ib_dim_sample_at(mcq, 0);
 	ib_dim_hold_end_early(mcq);
 }

@@ -185,12 +185,11 @@ static noinline int sends_refused(struct ib_dim_qp *qp, u32 end, int err,
 /* Return: whether to mark the chain's messages. @end is the send ring's index after it. */
 static __always_inline bool count_chain(struct ib_dim_qp *qp, const struct ib_send_wr *wr, u32 *end)
 {
-	bool follow = ib_dim_moderate_follows_flow(to_mqp(qp)), mark = false;
+	bool mark = false;
 
 	do {
 		*end = ib_dim_send_ring_post(&qp->rings.send, wr);
-		if (follow)
-			mark |= ib_dim_moderate_sending(to_mqp(qp), wr);
+		mark |= ib_dim_moderate_sending(to_mqp(qp), wr);
 		wr = wr->next;
 	} while (wr);
 	return mark;

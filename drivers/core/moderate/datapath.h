@@ -22,11 +22,6 @@ static __always_inline bool ib_dim_is_message(enum ib_wr_opcode opcode)
 	       opcode == IB_WR_RDMA_WRITE_WITH_IMM;
 }
 
-static __always_inline bool ib_dim_moderate_follows_flow(const struct ib_dim_moderated_qp *mqp)
-{
-	return READ_ONCE(to_mcq(mqp->qp.recv_cq)->adaptive);
-}
-
 static __always_inline bool ib_dim_moderate_asks(const struct ib_dim_moderated_cq *mcq)
 {
 	return READ_ONCE(mcq->submitter.asks);
@@ -62,6 +57,10 @@ static __always_inline bool ib_dim_moderate_sending(struct ib_dim_moderated_qp *
 {
 	struct ib_dim_moderated_cq *mcq = to_mcq(mqp->qp.recv_cq);
 
+	if (!READ_ONCE(mcq->adaptive)) {
+		mcq->submitter.sends += ib_dim_is_message(wr->opcode);
+		return false;
+	}
 	if (likely(ib_dim_is_message(wr->opcode)))
 		return count_message(mcq, mqp);
 	if (unlikely(ib_dim_is_signalled(&mqp->qp.rings.send, wr)))
@@ -117,13 +116,14 @@ static __always_inline void ib_dim_moderate_received(struct ib_dim_moderated_cq 
 	struct ib_dim_received_flow *received = &mqp->received;
 	struct ib_dim_poller_line *poller = &mcq->poller;
 
+	poller->recvs++;
 	if (!READ_ONCE(mcq->adaptive))
 		return;
 	if (ib_dim_moderate_asks(mcq))
 		count_answer(mcq, mqp);
 	if (received->round != poller->round && READ_ONCE(mcq->listen.active))
 		ib_dim_listen_heard(poller, received);
-	if (unlikely(++poller->recvs - received->cq_recvs > IB_DIM_STRANGER_MESSAGES) &&
+	if (unlikely(poller->recvs - received->cq_recvs > IB_DIM_STRANGER_MESSAGES) &&
 	    ib_dim_is_recent(received->received_at))
 		WRITE_ONCE(poller->stranger_at, jiffies);
 	received->cq_recvs = poller->recvs;

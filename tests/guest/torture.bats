@@ -232,7 +232,7 @@ set_stage() {
 		pids+=($!)
 	done
 	# Reloads are the slowest steps, and a run needs a thousand.
-	renice -n -15 -p "${pids[0]}" >/dev/null
+	/busybox renice -n -15 -p "${pids[0]}" >/dev/null
 	echo 1 >/sys/kernel/rcu_expedited
 
 	finish_at=$((SECONDS + TORTURE_SECONDS))

@@ -61,8 +61,10 @@ meter_read() {
 	read -r interrupts _ < <(usage_between "${1-/tmp/interrupts}" "${2-/proc/interrupts}")
 	read -r late_before messages_before </tmp/meter
 	read -r late messages cpu_ns window_messages < <(model late_frames messages window_cpu_ns window_messages)
-	if ((late != late_before || !window_messages)); then
-		echo "the $PAIR_ROLE had $((late - late_before)) late frames, and $window_messages I/Os" >&2
+	# Other traffic can open the window before the load starts.
+	if ((late != late_before || 4 * window_messages <= messages - messages_before)); then
+		echo "the $PAIR_ROLE had $((late - late_before)) late frames, and" \
+			"$window_messages of its $((messages - messages_before)) I/Os in the window" >&2
 		return 1
 	fi
 	printf '%.3f %.2f\n' $((1000000 * interrupts / (messages - messages_before)))e-6 \

@@ -45,7 +45,8 @@ connect_controllers() {
 
 	at_target open_port
 	for ((number = 0; number < $1; number++)); do
-		NQN=$NQN-$number host_connect queue_size=$queue_size
+		# The keep-alives of many controllers would open the meter's window.
+		NQN=$NQN-$number host_connect queue_size=$queue_size keep_alive_tmo=3600
 	done
 	wait_until has_disks $((2 * $1))
 	for path in /sys/block/nvme*c*; do

@@ -39,6 +39,13 @@ run_requests() {
 	check "events at depth 64" "$EVENTS <= 15 && $TARGET_EVENTS <= 25"
 }
 
+@test pair_adaptive/an_io_uring_worker_is_no_waiter {
+	connect_closely
+	on_both modprobe ib_dim
+	REQUESTS=4000 run_requests --iodepth=64 --force_async=500
+	check "events at depth 64" "$EVENTS <= 15"
+}
+
 @test pair_adaptive/a_stock_peer_is_not_kept_waiting {
 	local end
 

@@ -109,12 +109,16 @@ void ib_dim_flow_other_task_posts(struct ib_dim_moderated_cq *mcq)
 {
 	struct ib_dim_submitter_line *submitter = &mcq->submitter;
 
+	submitter->asks = true;
+	check_priority(mcq);
+	/* An io_uring worker posts the odd request for a deep queue, and is no waiter. */
+	if (current->worker_private)
+		return;
+
 	if (submitter->task && submitter->sends - submitter->turn_began <= WAITERS_TURN_POSTS)
 		note(mcq, &submitter->waiter_at);
-	submitter->asks = true;
 	submitter->task = current;
 	submitter->turn_began = submitter->sends;
-	check_priority(mcq);
 }
 
 void ib_dim_flow_describe(const struct ib_dim_moderated_cq *mcq, struct ib_dim_sample *sample)
